@@ -1,0 +1,33 @@
+"""Event extraction for spaCy: who did what, when, where and why, with exact offsets."""
+
+from .annotations import (
+    Argument,
+    Event,
+    Mention,
+    Record,
+    Relation,
+    UnplacedArgument,
+    from_dict,
+    to_dict,
+)
+from .errors import EventxError, GoldWarning
+from .rendering.graph import causal_chains, to_networkx
+from .rendering.page import render
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Argument",
+    "Event",
+    "EventxError",
+    "GoldWarning",
+    "Mention",
+    "Record",
+    "Relation",
+    "UnplacedArgument",
+    "causal_chains",
+    "from_dict",
+    "render",
+    "to_dict",
+    "to_networkx",
+]

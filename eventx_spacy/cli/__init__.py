@@ -1,0 +1,45 @@
+"""The `eventx` command."""
+
+import os
+import sys
+import warnings
+from typing import Any
+
+import typer
+
+from ..errors import EventxError
+from .check import check
+from .convert import convert
+from .evaluate import evaluate
+from .extract import extract
+from .package import package
+from .present import render, show
+from .train import train, train_component
+
+app = typer.Typer(
+    help="Extract events from text, and train your own extractor.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (extract, show, render, convert, check, train, evaluate, package):
+    app.command()(command)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
+    train_component
+)
+
+
+def _plain_warning(message: Warning | str, *args: Any, **kwargs: Any) -> str:
+    return f"Warning: {message}\n"
+
+
+def main() -> None:
+    warnings.formatwarning = _plain_warning
+    try:
+        app(prog_name="eventx")
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (EventxError, OSError) as error:
+        sys.exit(f"Error: {error}")

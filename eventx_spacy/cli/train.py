@@ -1,0 +1,103 @@
+"""`eventx train` and `eventx train-component`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from spacy.cli._util import parse_config_overrides
+from spacy.language import Language
+from spacy.util import load_config
+
+from ..errors import EventxError
+from ..files import replacing
+from ..formats import read_corpus
+from ..training import loop
+from ..training.assemble import event_pipes
+from ..training.recipe import Recipe
+from .common import READY, GpuId, load_pipeline, tell, use_gpu
+
+Output = Annotated[
+    Path, typer.Option(help="The folder for checkpoints and for `model`, the result.")
+]
+
+
+def train(
+    corpus: Annotated[Path, typer.Argument(help="A folder with train.jsonl and dev.jsonl.")],
+    output: Output = Path("training"),
+    configs: Annotated[Path, typer.Option(help="A folder of configs.")] = Path("configs/compact"),
+    base: Annotated[
+        str,
+        typer.Option(
+            help=f"A pipeline to start from and extend; none; or auto: {READY} for Chinese."
+        ),
+    ] = "auto",
+    keep_base: Annotated[
+        bool, typer.Option(help="Keep the base's own event types in the trained pipeline.")
+    ] = True,
+    lang: Annotated[
+        str, typer.Option(help="A spaCy language code, or auto: zh or else xx.")
+    ] = "auto",
+    epochs: Annotated[int, typer.Option(min=1, help="Passes over the data.")] = 20,
+    steps: Annotated[int, typer.Option(min=0, help="Steps a component, in place of --epochs.")] = 0,
+    gpu_id: GpuId = -1,
+) -> None:
+    """Train the components that the corpus has labels for. Run it again to resume."""
+    use_gpu(gpu_id)
+    paths = [_split(corpus, name) for name in ("train", "dev")]
+    if lang == "auto":
+        sample = "".join(data["text"][:200] for data in read_corpus(paths[0]))
+        lang = "zh" if len(re.findall("[\u4e00-\u9fff]", sample)) > len(sample) / 5 else "xx"
+    name = {"auto": READY if lang == "zh" else None, "none": None}.get(base, base)
+    start = load_pipeline(name) if name else None
+    recipe = Recipe(
+        paths[0], paths[1], output, configs, lang, name, start, keep_base, epochs, steps, gpu_id
+    )
+    nlp = recipe.run()
+    _save(nlp, output / "model")
+    _describe(nlp, start)
+
+
+def _split(corpus: Path, name: str) -> Path:
+    for path in (corpus / f"{name}.jsonl", corpus / f"{name}.spacy"):
+        if path.is_file():
+            return path
+    raise EventxError(
+        f"{corpus}: no {name}.jsonl here. `eventx convert --split 80/10/10` makes one."
+    )
+
+
+def _save(nlp: Language, path: Path) -> None:
+    if path.exists() and not (path / "config.cfg").exists():
+        raise EventxError(f"{path}: this is not a pipeline, so it was not replaced")
+    with replacing(path) as temporary:
+        nlp.to_disk(temporary)
+    tell(f"Saved {path}: {', '.join(nlp.pipe_names)}")
+
+
+def _describe(nlp: Language, base: Language | None) -> None:
+    """Say which of the base's types and roles now depend on the user's data."""
+    old = {name: pipe for name, _, pipe in event_pipes(base)}
+    for name, _, pipe in event_pipes(nlp):
+        if name in old or pipe.needs_events:
+            continue
+        for kind, roles in pipe.schema.types.items():
+            before = [p.schema.types[kind] for p in old.values() if kind in p.schema.types]
+            if before:
+                gone = sorted({role for known in before for role in known} - set(roles))
+                note = f", without the roles that it lacks: {', '.join(gone)}" if gone else ""
+                tell(f"{kind} is now found by `{name}`, as your data labels it{note}")
+
+
+def train_component(
+    context: typer.Context,
+    config: Annotated[Path, typer.Argument(exists=True, help="A config with one component.")],
+    output: Output,
+    gpu_id: GpuId = -1,
+) -> None:
+    """Like `spacy train`, with the same overrides (--paths.train …), but it resumes."""
+    use_gpu(gpu_id)
+    settings = load_config(config, parse_config_overrides(list(context.args)), interpolate=False)
+    if not (settings["paths"]["train"] and settings["paths"]["dev"]):
+        raise EventxError("Set --paths.train and --paths.dev.")
+    _save(loop.train_component(settings, output, gpu_id), output / "model")

@@ -1,0 +1,38 @@
+"""Write files and folders so that a failed run leaves what was there."""
+
+import json
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from .annotations.validate import Json
+from .errors import EventxError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path to write to, which takes the place of `path` only if all goes well."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=path.parent, prefix=".eventx-") as folder:
+        temporary = Path(folder) / path.name
+        yield temporary
+        if path.exists():
+            if not (path.is_dir() if temporary.is_dir() else path.is_file()):
+                raise EventxError(f"{path}: something of another kind has this name already")
+            shutil.copymode(path, temporary)
+            if path.is_dir():
+                path.rename(Path(folder) / f"{path.name}.old")
+        temporary.replace(path)
+
+
+def json_line(data: Json) -> bytes:
+    # An id may hold half a surrogate pair, which only a JSON escape can carry.
+    return (json.dumps(data, ensure_ascii=False) + "\n").encode("utf-8", "backslashreplace")
+
+
+def write_json_lines(path: Path, documents: Iterable[Json]) -> None:
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        file.writelines(map(json_line, documents))

@@ -1,0 +1,34 @@
+"""The compact encoder's network: character embeddings, then BiLSTM layers."""
+
+import torch
+from torch import Tensor, nn
+
+from .lstm import BiLSTM, Dropout
+from .ragged import Layout
+
+HASH_ROWS = 2048
+
+
+class CharacterEncoder(nn.Module):
+    """Mixes given vectors with learned ones for the character's hash and its word's hash.
+
+    The given vectors come from the shared character table or from a transformer. The hashes tell
+    apart what those cannot: characters outside the table, or inside one wordpiece.
+    """
+
+    def __init__(
+        self, *, given_width: int, width: int, depth: int, hash_width: int, dropout: float
+    ) -> None:
+        super().__init__()
+        self.hashed = nn.Embedding(HASH_ROWS, hash_width)
+        nn.init.normal_(self.hashed.weight, std=0.1)
+        self.dropout = Dropout(dropout / 2)
+        self.mix = nn.Sequential(nn.Linear(given_width + hash_width, width), nn.LayerNorm(width))
+        self.layers = nn.ModuleList(BiLSTM(width=width, dropout=dropout) for _ in range(depth))
+
+    def forward(self, given: Tensor, hashes: Tensor, layout: Layout) -> Tensor:
+        """given: (characters, given_width); hashes: (characters, keys) to (characters, width)."""
+        vectors = self.mix(self.dropout(torch.cat([given, self.hashed(hashes).sum(1)], dim=1)))
+        for layer in self.layers:
+            vectors = layer(vectors, layout)
+        return vectors

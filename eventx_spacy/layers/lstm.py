@@ -1,0 +1,49 @@
+"""Bidirectional LSTMs over sequences stored end to end."""
+
+import torch
+from torch import Tensor, nn
+
+from .ragged import Layout, gather
+
+
+class Dropout(nn.Module):
+    """Dropout with a cheap mask: on a CPU, `nn.Dropout` takes a fifth of a training step."""
+
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self.rate = rate
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        if not self.training or not self.rate:
+            return vectors
+        # One random 64-bit number gives eight random bytes.
+        words = torch.empty(-(-vectors.numel() // 8), dtype=torch.int64, device=vectors.device)
+        noise = words.random_(-(2**63), None).view(torch.uint8)[: vectors.numel()]
+        dropped = round(self.rate * 256)
+        mask = (noise >= dropped).view(vectors.shape).to(vectors.dtype)
+        return vectors * mask.mul_(256 / (256 - dropped))
+
+
+class BiLSTM(nn.Module):
+    """A residual BiLSTM layer, with layer normalization.
+
+    Each direction is its own LSTM over right-padded rows. Padding therefore never reaches a real
+    position, and we avoid packed sequences, which are three times slower on a CPU.
+    """
+
+    def __init__(self, *, width: int, dropout: float) -> None:
+        super().__init__()
+        self.directions = nn.ModuleList(nn.LSTM(width, width // 2) for _ in range(2))
+        self.dropout = Dropout(dropout)
+        self.norm = nn.LayerNorm(width)
+
+    def forward(self, vectors: Tensor, layout: Layout) -> Tensor:
+        """(positions, width) to the same."""
+        dropped = self.dropout(vectors)
+        halves = []
+        for side, (lstm, unpad) in enumerate(zip(self.directions, layout.unpad, strict=True)):
+            states = [lstm(gather(dropped, bucket[side].T))[0] for bucket in layout.buckets]
+            cells = torch.cat([state.transpose(0, 1).flatten(0, 1) for state in states])
+            halves.append(gather(cells, unpad))
+        # LSTM states are much smaller than normalized inputs, which would drown them.
+        return self.norm(vectors + 3 * torch.cat(halves, dim=1))

@@ -1,0 +1,1 @@
+"""Thinc architectures: Docs to tensors and back."""

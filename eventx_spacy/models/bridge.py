@@ -1,0 +1,126 @@
+"""Run a torch network on top of an encoder, as one Thinc model.
+
+The model takes items: pieces of documents that can be judged alone. In prediction it gives a
+result for each. In training it gives its loss, because the CRF and the record matching need the
+network's own weights and choices to compute theirs.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import safetensors.torch
+import torch
+from thinc.api import Model, Optimizer, PyTorchShim
+from torch import Tensor, nn
+
+from ..layers.ragged import Layout
+from .schema import Schema
+
+Encoder = Model[list[str], Tensor]
+
+if hasattr(os, "register_at_fork"):
+    # Once torch has used several threads, a forked worker that does so too never returns.
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+
+@dataclass
+class Item:
+    texts: list[str]  # windows of the view, which the encoder reads one by one
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.texts))
+
+
+class Network(nn.Module):
+    """`vectors` is (characters, width): all texts of all items, as `layout` lays them out."""
+
+    def loss(self, vectors: Tensor, layout: Layout, items: Sequence[Any]) -> Tensor:
+        raise NotImplementedError
+
+    def predict(self, vectors: Tensor, layout: Layout, items: Sequence[Any]) -> list[Any]:
+        raise NotImplementedError
+
+
+def _save(module: nn.Module) -> bytes:
+    def smallest(weights: Tensor) -> Tensor:
+        return half if torch.equal((half := weights.half()).float(), weights) else weights
+
+    return safetensors.torch.save({k: smallest(v.cpu()) for k, v in module.state_dict().items()})
+
+
+def _load(module: nn.Module, data: bytes, device: torch.device) -> nn.Module:
+    module.load_state_dict(safetensors.torch.load(data))
+    return module.to(device)
+
+
+def attach(model: Model, module: nn.Module) -> None:
+    """Make `module` the model's torch part. Its weights are saved as safetensors: no pickle."""
+    model.shims[:] = [PyTorchShim(module, serialize_model=_save, deserialize_model=_load)]
+
+
+def module_of(model: Model) -> Any:
+    return model.shims[0]._model
+
+
+@cache
+def _cpu_has_bfloat16() -> bool:
+    return getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+
+
+def precision(is_train: bool) -> AbstractContextManager[Any]:
+    """Train in bfloat16 on CPUs where that is faster. Predictions always use full precision."""
+    return torch.autocast("cpu", enabled=is_train and _cpu_has_bfloat16())
+
+
+def on_encoder(name: str, encoder: Encoder, network: Callable[..., Network]) -> Model:
+    """The network is made later, by `build`, once the labels are known."""
+    return Model(
+        name, _forward, layers=[encoder], refs={"encoder": encoder}, attrs={"network": network}
+    )
+
+
+def build(model: Model, schema: Schema) -> None:
+    attach(model, model.attrs["network"](schema, width=model.get_ref("encoder").get_dim("nO")))
+
+
+def _forward(model: Model, items: Sequence[Item], is_train: bool) -> tuple[Any, Callable]:
+    network = module_of(model)
+    if network.training != is_train:
+        network.train(is_train)
+    texts = [text for item in items for text in item.texts]
+    with torch.set_grad_enabled(is_train), precision(is_train):
+        encoded, backprop_encoder = model.get_ref("encoder")(texts, is_train)
+        vectors = encoded.detach().float().requires_grad_(is_train)
+        layout = Layout([len(text) for text in texts], device=vectors.device)
+        if not is_train:
+            return network.predict(vectors, layout, items), lambda _: None
+        loss = network.loss(vectors, layout, items)
+
+    def backprop(scale: float) -> None:
+        (loss * scale).backward()
+        backprop_encoder(torch.zeros_like(vectors) if vectors.grad is None else vectors.grad)
+
+    return loss.item(), backprop
+
+
+def finish_update(model: Model, optimizer: Optimizer) -> None:
+    """Step the weights. Layers under a `learn_rate_scale` learn that much more slowly."""
+    scales = {
+        shim.id: node.attrs["learn_rate_scale"]
+        for node in model.walk()
+        if "learn_rate_scale" in node.attrs
+        for below in node.walk()
+        for shim in below.shims
+    }
+
+    def step(key: tuple[int, str], weights: Any, gradient: Any) -> Any:
+        # Shims and Thinc layers count their ids apart, and only a shim's names have dots.
+        scale = scales.get(key[0], 1.0) if "." in key[1] else 1.0
+        return optimizer(key, weights, gradient, lr_scale=scale)
+
+    model.finish_update(step)  # type: ignore[arg-type]

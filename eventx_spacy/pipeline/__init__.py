@@ -1,0 +1,26 @@
+"""The spaCy components. Importing this registers their factories and architectures."""
+
+from .. import scoring
+from ..models import encoders
+from .argument_filler import ArgumentFiller
+from .causal_tagger import CausalTagger
+from .ltp import LtpSyntax
+from .record_decoder import RecordDecoder
+from .syntax import CharacterParser, CharacterTagger
+from .table_tagger import TableTagger
+from .temporal_linker import TemporalLinker
+from .trigger_tagger import TriggerTagger
+
+__all__ = [
+    "ArgumentFiller",
+    "CausalTagger",
+    "CharacterParser",
+    "CharacterTagger",
+    "LtpSyntax",
+    "RecordDecoder",
+    "TableTagger",
+    "TemporalLinker",
+    "TriggerTagger",
+    "encoders",
+    "scoring",
+]

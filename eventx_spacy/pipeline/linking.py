@@ -1,0 +1,80 @@
+"""What the two link components share: pairs of nearby events, and gold links on them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..annotations import RELATIONS, Event, Relation
+from ..models.pairs import PairPassage, nearby_pairs
+from ..models.passages import runs
+from ..models.schema import Schema
+from ..text import view_of
+from .base import EventPipe, rounded
+
+PassageT = TypeVar("PassageT", bound=PairPassage)
+Link = tuple[str, str, str]  # the source's key, the target's key, and the type
+
+
+def links_of(relations: Iterable[Relation]) -> list[Link]:
+    return [(link.source.key, link.target.key, link.type) for link in relations]
+
+
+class LinkPipe(EventPipe[PassageT]):
+    """Links join events that are at most `reach` events apart, and a pair gets one link."""
+
+    gold_layer = RELATIONS
+    needs_events = True
+    reach: int
+
+    def learn_labels(self, schema: Schema, examples: Sequence[Example]) -> None:
+        for example in examples:
+            for event in example.reference._.events:
+                schema.add(event.type)
+
+    def _passages(self, doc: Doc, events: Sequence[Event]) -> Iterator[PairPassage]:
+        view = view_of(doc)
+        for run, owned in runs(view, events, self.reach):
+            pairs = nearby_pairs(len(run), owned, self.reach)
+            targets = np.zeros(len(pairs), dtype=np.int64)
+            yield PairPassage.of(view, run, owned, self.schema, pairs=pairs, targets=targets)
+
+    def _set_targets(
+        self,
+        passages: Sequence[PairPassage],
+        links: Iterable[Link],
+        lost: Counter[str],
+        symmetric: Sequence[str] = (),
+    ) -> None:
+        wanted: dict[frozenset[str], list[Link]] = defaultdict(list)
+        for link in links:
+            if link[2] not in self.labels:
+                raise self.late_label(link[2])
+            wanted[frozenset(link[:2])].append(link)
+        for passage in passages:
+            for i, (first, second) in enumerate(passage.pairs.tolist()):
+                keys = passage.events[first].key, passage.events[second].key
+                classes = [
+                    2 * self.labels.index(kind) + 1 + (source != keys[0] and kind not in symmetric)
+                    for source, _, kind in wanted.pop(frozenset(keys), ())
+                ]
+                if classes:
+                    passage.targets[i] = classes[0]
+                    lost["links that contradict or add to another on their pair"] += (
+                        len(set(classes)) - 1
+                    )
+        lost[f"links between events more than {self.reach} apart"] += sum(map(len, wanted.values()))
+
+    def _decode(self, passage: PairPassage, scores: Any) -> Iterator[Relation]:
+        best = scores[:, 1:].argmax(1)
+        for i in np.flatnonzero(scores[:, 1:].max(1) >= self.threshold):
+            ends = [passage.events[end] for end in passage.pairs[i]]
+            label, backwards = divmod(best[i], 2)
+            source, target = ends[::-1] if backwards else ends
+            # Two types on one trigger are two readings of one event.
+            if source.trigger != target.trigger:
+                score = rounded(scores[i, best[i] + 1])
+                yield Relation(self.labels[label], source, target, score, self.name)

@@ -1,0 +1,168 @@
+"""Sentences, tags and heads that are judged from the view, so that line breaks change nothing.
+
+The tagger and the parser are spaCy's own. They expect a token a character.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.pipeline import DependencyParser, Tagger
+from spacy.tokens import Doc
+from thinc.api import Model
+
+from ..errors import EventxError
+from ..text import view_of
+from ..text.tokenizer import CharacterTokenizer
+from .batching import by_size
+
+
+def _token_starts(doc: Doc) -> np.ndarray:
+    return doc.to_array("IDX").astype(np.int64)
+
+
+def _sentence_tokens(doc: Doc) -> np.ndarray:
+    """The first token of each sentence. What the view skips joins the sentence before it."""
+    view = view_of(doc)
+    starts = view.offsets[[start for start, _ in view.sentences[1:]]]
+    return np.unique([0, *(_token_starts(doc).searchsorted(starts, side="right") - 1)])
+
+
+@Language.component("eventx_sentencizer", assigns=["token.is_sent_start", "doc.sents"])
+def sentencizer(doc: Doc) -> Doc:
+    if len(doc) and not doc.has_annotation("DEP"):
+        starts = np.full(len(doc), -1, dtype=np.int64)
+        starts[_sentence_tokens(doc)] = 1
+        doc.from_array("SENT_START", starts.view(np.uint64))
+    return doc
+
+
+class _Sentence:
+    """A sentence of the view as a Doc of its own, and the user's token for each of its tokens."""
+
+    def __init__(self, doc: Doc, token_starts: np.ndarray, start: int, end: int) -> None:
+        view = view_of(doc)
+        self.doc = CharacterTokenizer(doc.vocab)(view.text[start:end])
+        inside = np.full(len(self.doc), -1, dtype=np.int64)
+        inside[0] = 1
+        self.doc.from_array("SENT_START", inside.view(np.uint64))
+        offsets = view.offsets[start + _token_starts(self.doc)]
+        self.tokens = token_starts.searchsorted(offsets)
+
+
+def _sentences(doc: Doc) -> list[_Sentence]:
+    view, starts = view_of(doc), _token_starts(doc)
+    if any(len(doc[i].text.strip()) > 1 for i in np.flatnonzero(doc.to_array("LENGTH") > 1)):
+        raise EventxError(
+            "This tagger and parser need a token a character. A pipeline with word tokens does not "
+            "need them: the event components use its own tags and heads, or none."
+        )
+    return [_Sentence(doc, starts, start, end) for start, end in view.sentences]
+
+
+def _through_view(
+    docs: Iterable[Doc],
+    annotate: Callable[[list[Doc]], None],
+    copy_back: Callable[[Doc, list[_Sentence]], None],
+) -> Iterator[Doc]:
+    for batch in by_size(docs, len, 50_000):
+        sentences = [_sentences(doc) for doc in batch]
+        # The parser steps through a batch until its longest sentence is done.
+        by_length = sorted((s.doc for found in sentences for s in found), key=len)
+        for similar in by_size(by_length, len, 10_000):
+            annotate(similar)
+        for doc, found in zip(batch, sentences, strict=True):
+            if len(doc):
+                copy_back(doc, found)
+            yield doc
+
+
+def _copy_tags(doc: Doc, sentences: list[_Sentence]) -> None:
+    tags = np.full(len(doc), doc.vocab.strings.add("_SP"), dtype=np.uint64)
+    for sentence in sentences:
+        tags[sentence.tokens] = sentence.doc.to_array("TAG")
+    doc.from_array("TAG", tags)
+
+
+def _copy_heads(doc: Doc, sentences: list[_Sentence]) -> None:
+    # Skipped tokens hang on the token before them, and leading ones on the first that is read.
+    read = np.concatenate([s.tokens for s in sentences] or [[0]])
+    places = np.arange(len(doc))
+    heads = read[np.maximum(read.searchsorted(places, side="right") - 1, 0)]
+    deps = np.full(len(doc), doc.vocab.strings.add("dep"), dtype=np.uint64)
+    deps[read[0]] = doc.vocab.strings.add("ROOT")
+    for sentence in sentences:
+        steps, labels = sentence.doc.to_array(["HEAD", "DEP"]).T
+        heads[sentence.tokens] = sentence.tokens[np.arange(len(steps)) + steps.astype(np.int64)]
+        deps[sentence.tokens] = labels
+    doc.from_array(["HEAD", "DEP"], np.stack([(heads - places).view(np.uint64), deps], axis=1))
+
+
+class CharacterTagger(Tagger):
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 0) -> Iterator[Doc]:
+        return _through_view(stream, lambda d: self.set_annotations(d, self.predict(d)), _copy_tags)
+
+
+class CharacterParser(DependencyParser):
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 0) -> Iterator[Doc]:
+        return _through_view(docs, lambda d: self.set_annotations(d, self.predict(d)), _copy_heads)
+
+
+def _cnn() -> dict[str, Any]:
+    return {
+        "@architectures": "spacy.Tok2Vec.v2",
+        "embed": {
+            "@architectures": "spacy.MultiHashEmbed.v2",
+            "width": 48,
+            "attrs": ["ORTH"],
+            "rows": [4000],
+            "include_static_vectors": False,
+        },
+        "encode": {
+            "@architectures": "spacy.MaxoutWindowEncoder.v2",
+            "width": 48,
+            "depth": 3,
+            "window_size": 1,
+            "maxout_pieces": 2,
+        },
+    }
+
+
+@Language.factory(
+    "eventx_character_tagger",
+    assigns=["token.tag"],
+    default_config={"model": {"@architectures": "spacy.Tagger.v2", "tok2vec": _cnn()}},
+    default_score_weights={"tag_acc": 1.0},
+)
+def make_character_tagger(nlp: Language, name: str, model: Model) -> CharacterTagger:
+    return CharacterTagger(nlp.vocab, model, name, overwrite=True)
+
+
+@Language.factory(
+    "eventx_character_parser",
+    assigns=["token.dep", "token.head"],
+    default_config={
+        "min_action_freq": 200,
+        "model": {
+            "@architectures": "spacy.TransitionBasedParser.v2",
+            "state_type": "parser",
+            "extra_state_tokens": False,
+            "hidden_width": 32,
+            "maxout_pieces": 2,
+            "use_upper": True,
+            "tok2vec": _cnn(),
+        },
+    },
+    default_score_weights={"dep_uas": 1.0, "dep_las": 0.0},
+)
+def make_character_parser(
+    nlp: Language, name: str, model: Model, min_action_freq: int
+) -> CharacterParser:
+    return CharacterParser(nlp.vocab, model, name, min_action_freq=min_action_freq)

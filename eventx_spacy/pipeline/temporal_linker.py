@@ -1,0 +1,113 @@
+"""`eventx_temporal_linker`: temporal links between nearby events, in and across sentences."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from thinc.api import Model
+
+from ..annotations import BEFORE, CAUSES, SIMULTANEOUS, Relation
+from ..annotations.ownership import replace_relations
+from ..models.pairs import PairPassage
+from ..models.schema import Schema
+from ..models.timeline import acyclic
+from .base import default_model, default_scorer
+from .linking import Link, LinkPipe, links_of
+
+
+@Language.factory(
+    "eventx_temporal_linker",
+    requires=["doc._.events"],
+    assigns=["doc._.event_relations"],
+    default_config={
+        "model": default_model("eventx.TemporalLinker.v1"),
+        "threshold": 0.5,
+        "reach": 6,
+        "causes_come_before": True,
+        "skip_types": [],
+        "scorer": default_scorer("temporal"),
+    },
+    default_score_weights={"temporal_f": 1.0},
+)
+class TemporalLinker(LinkPipe[PairPassage]):
+    """It learns every link type in the data but CAUSES.
+
+    With `causes_come_before`, a causal pair with no temporal link is learned as BEFORE. Otherwise
+    the linker would learn to leave such pairs out, where a corpus gives a pair one link at most.
+    """
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        model: Model,
+        threshold: float,
+        reach: int,
+        causes_come_before: bool,
+        skip_types: list[str],
+        scorer: Callable | None,
+    ) -> None:
+        super().__init__(nlp, name, model, threshold, skip_types, scorer)
+        self.reach, self.causes_come_before = reach, causes_come_before
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.schema.links)
+
+    @property
+    def label_data(self) -> list[str]:
+        return self.schema.links
+
+    def _add_label(self, schema: Schema, label: str, roles: list[str]) -> None:
+        if label not in schema.links:
+            schema.links.append(label)
+
+    def _gold_links(self, gold: Doc) -> list[Link]:
+        links = links_of(gold._.event_relations)
+        temporal = [link for link in links if link[2] != CAUSES]
+        marked = {frozenset(link[:2]) for link in temporal}
+        unmarked = (link for link in links if frozenset(link[:2]) not in marked)
+        return temporal + [(s, t, BEFORE) for s, t, _ in unmarked if self.causes_come_before]
+
+    def learn_labels(self, schema: Schema, examples: Sequence[Example]) -> None:
+        super().learn_labels(schema, examples)
+        for kind in sorted({k for e in examples for _, _, k in self._gold_links(e.reference)}):
+            self._add_label(schema, kind, [])
+
+    def make_items(self, doc: Doc) -> list[PairPassage]:
+        return list(self._passages(doc, self.events_of(doc)))
+
+    def gold_items(self, example: Example, lost: Counter[str]) -> list[PairPassage]:
+        passages = self.make_items(example.reference)
+        self._set_targets(passages, self._gold_links(example.reference), lost, [SIMULTANEOUS])
+        return passages
+
+    def write(self, doc: Doc, results: list[tuple[PairPassage, np.ndarray]]) -> None:
+        others = [r for r in doc._.event_relations if r.by != self.name and r.type != CAUSES]
+        held = {frozenset(link[:2]) for link in links_of(others)}
+        found = [
+            link
+            for passage, scores in results
+            for link in self._decode(passage, scores)
+            if frozenset((link.source.key, link.target.key)) not in held
+        ]
+        replace_relations(doc, self.name, self._without_cycles(doc, found, others))
+
+    def _without_cycles(
+        self, doc: Doc, found: list[Relation], others: list[Relation]
+    ) -> list[Relation]:
+        own, fixed = ([link for link in links if link.type == BEFORE] for links in (found, others))
+        if not own:
+            return found
+        index = {event.key: i for i, event in enumerate(doc._.events)}
+        edges = np.array(
+            [(index[source], index[target]) for source, target, _ in links_of(own + fixed)]
+        )
+        keep = acyclic(
+            edges, np.array([link.score for link in own] + [np.inf] * len(fixed)), len(index)
+        )
+        kept = [link for link, keeps in zip(own, keep, strict=False) if keeps]
+        return kept + [link for link in found if link.type != BEFORE]

@@ -1,0 +1,1 @@
+"""Show results to people: as a web page, a spreadsheet or a graph."""

@@ -1,0 +1,156 @@
+"""Micro precision, recall and F1 over documents in the JSON format."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import astuple, dataclass
+from functools import partial
+from typing import Any
+
+from spacy.training import Example
+from spacy.util import registry
+
+from .annotations import CAUSES, SIMULTANEOUS, to_dict
+from .annotations.validate import Json
+
+# A measure, the label that it is broken down by ("" for none), and what must match.
+Item = tuple[str, str, tuple[Any, ...]]
+
+
+@dataclass
+class Count:
+    hits: int = 0
+    predicted: int = 0
+    gold: int = 0
+
+    @property
+    def p(self) -> float:
+        return self.hits / max(self.predicted, 1)
+
+    @property
+    def r(self) -> float:
+        return self.hits / max(self.gold, 1)
+
+    @property
+    def f(self) -> float:
+        return 2 * self.hits / max(self.predicted + self.gold, 1)
+
+
+class Scores:
+    """Only the layers that the gold has are scored, and only events of the types that it uses.
+
+    `foreign` counts the predicted events of other types.
+    """
+
+    def __init__(self, pairs: Iterable[tuple[Json, Json]], event_types: set[str]) -> None:
+        self.totals: dict[str, Count] = defaultdict(Count)
+        self.by_label: dict[str, dict[str, Count]] = defaultdict(lambda: defaultdict(Count))
+        self.foreign: Counter[str] = Counter()
+        for gold, predicted in pairs:
+            if gold.get("events") is not None:
+                self._compare(*(_event_items(side, event_types) for side in (gold, predicted)))
+                found = (event["type"] for event in predicted.get("events") or ())
+                self.foreign.update(kind for kind in found if kind not in event_types)
+            if gold.get("relations") is not None:
+                self._compare(_link_items(gold), _link_items(predicted))
+            if gold.get("records") is not None:
+                self._compare_records(gold["records"], predicted.get("records") or [])
+        # A role that the gold never fills is one whose fills were not annotated.
+        fills = {m: c for m, c in self.totals.items() if m.startswith("filled_") and c.gold}
+        self.by_label["filled"] = {m.removeprefix("filled_"): c for m, c in fills.items()}
+        self.totals["filled"] = Count(*map(sum, zip(*map(astuple, fills.values()), strict=True)))
+
+    def _add(self, measure: str, label: str, hits: bool, predicted: bool, gold: bool) -> None:
+        for count in [self.totals[measure], *([self.by_label[measure][label]] if label else [])]:
+            count.hits += hits
+            count.predicted += predicted
+            count.gold += gold
+
+    def _compare(self, gold_items: Iterable[Item], predicted_items: Iterable[Item]) -> None:
+        gold, predicted = set(gold_items), set(predicted_items)
+        for item in gold | predicted:
+            found, wanted = item in predicted, item in gold
+            self._add(item[0], item[1], found and wanted, found, wanted)
+
+    def _compare_records(self, gold: list[Json], predicted: list[Json]) -> None:
+        size = "record_multi" if len(gold) > 1 else "record_single"
+        for kind in {record["type"] for record in gold + predicted}:
+            for want, got in _paired(_slots(gold, kind), _slots(predicted, kind)):
+                for slot in want | got:
+                    found, wanted = slot in got, slot in want
+                    self._add("record", f"{kind}/{slot[0]}", found and wanted, found, wanted)
+                    self._add(size, "", found and wanted, found, wanted)
+
+
+def event_types(documents: Iterable[Json]) -> set[str]:
+    return {event["type"] for data in documents for event in data.get("events") or ()}
+
+
+def _span(mention: Json) -> tuple[int, int]:
+    return mention["start"], mention["end"]
+
+
+def _event_items(data: Json, types: set[str]) -> Iterator[Item]:
+    for event in data.get("events") or ():
+        kind, trigger = event["type"], _span(event["trigger"])
+        if kind not in types:
+            continue
+        yield "trigger_id", "", trigger
+        yield "trigger", kind, trigger
+        for argument in event.get("arguments", ()):
+            role, span = argument["role"], _span(argument)
+            if argument.get("filled_from") is None:
+                yield "argument", f"{kind}/{role}", span
+                yield "argument_attached", "", (kind, trigger, role, span)
+            else:
+                yield f"filled_{role}", "", (trigger, data["text"][slice(*span)])
+
+
+def _link_items(data: Json) -> Iterator[Item]:
+    for link in data.get("relations") or ():
+        ends = [_span(data["events"][link[end]]["trigger"]) for end in ("source", "target")]
+        if link["type"] == CAUSES:
+            yield "causal_pair", "", tuple(ends)
+            yield "cause", "", ends[0]
+            yield "effect", "", ends[1]
+        else:
+            yield (
+                "temporal",
+                link["type"],
+                tuple(sorted(ends) if link["type"] == SIMULTANEOUS else ends),
+            )
+
+
+_Slots = set[tuple[str, str]]
+
+
+def _slots(records: list[Json], kind: str) -> list[_Slots]:
+    return [{(a["role"], a["text"]) for a in r["arguments"]} for r in records if r["type"] == kind]
+
+
+def _paired(gold: list[_Slots], predicted: list[_Slots]) -> Iterator[tuple[_Slots, _Slots]]:
+    """Doc2EDAG's pairing: fullest prediction first, each takes the gold with fewest other roles."""
+    for guess in sorted(predicted, key=len, reverse=True):
+        differences = [len({role for role, _ in slots ^ guess}) for slots in gold]
+        yield gold.pop(differences.index(min(differences))) if gold else set(), guess
+    for slots in gold:
+        yield slots, set()
+
+
+def _score_examples(measures: list[str], examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+    pairs = [(to_dict(example.reference), to_dict(example.predicted)) for example in examples]
+    scores = Scores(pairs, event_types(gold for gold, _ in pairs))
+    results: dict[str, Any] = {}
+    for measure in measures:
+        total = scores.totals[measure]
+        results |= {f"{measure}_{s}": getattr(total, s) if total.gold else None for s in "prf"}
+        if labels := scores.by_label[measure]:
+            results[f"{measure}_per_type"] = {
+                label: {s: getattr(labels[label], s) for s in "prf"} for label in sorted(labels)
+            }
+    return results
+
+
+@registry.scorers("eventx.scorer.v1")
+def make_scorer(measures: list[str]) -> Callable[..., dict[str, Any]]:
+    """A spaCy scorer that gives `<measure>_p`, `_r`, `_f` and `_per_type`."""
+    return partial(_score_examples, measures)

@@ -1,0 +1,113 @@
+"""The text as models read it, with a map back to the user's offsets."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from itertools import pairwise
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from spacy.tokens import Doc
+
+from .folding import IGNORED, fold, is_spaced
+from .sentences import sentence_ends
+from .windows import Window, overlapping
+
+WINDOW_SIZE = 320
+WINDOW_MARGIN = 90
+
+_GAP = re.compile(f"[ {IGNORED}]+")
+_PARAGRAPH = re.compile(r"\n[^\n]*\n|\n\u3000|\u2029")
+
+
+class TextView:
+    """Folded text, without emoji or any whitespace but one space between words of spaced scripts.
+
+    `offsets[i]` is where character `i` of `text` stands in `source`.
+    """
+
+    def __init__(self, source: str) -> None:
+        folded = fold(source)
+        keep = np.ones(len(source), dtype=bool)
+        pieces, self._paragraphs = [], []
+        done = 0
+        for gap in _GAP.finditer(folded):
+            start, end = gap.span()
+            pieces.append(folded[done:start])
+            keep[start:end] = False
+            if " " in gap[0] and _separates_words(folded[start - 1 : start], folded[end : end + 1]):
+                pieces.append(" ")
+                keep[start] = True
+            if _PARAGRAPH.search(source, start, end):
+                self._paragraphs.append(start)
+            done = end
+        self.source = source
+        self.text = "".join(pieces) + folded[done:]
+        self.offsets = np.flatnonzero(keep)
+
+    @cached_property
+    def sentences(self) -> list[tuple[int, int]]:
+        ends = sentence_ends(self.text, lambda i: self.source[self.offsets[i]])
+        paragraphs = np.searchsorted(self.offsets, self._paragraphs).tolist()
+        cuts = sorted({0, *ends, *paragraphs, len(self.text)})
+        trimmed = ((start + (self.text[start] == " "), end) for start, end in pairwise(cuts))
+        return [(start, end) for start, end in trimmed if start < end]
+
+    @cached_property
+    def windows(self) -> list[Window]:
+        """The sentences, with each long one cut into overlapping windows."""
+        return [
+            window
+            for start, end in self.sentences
+            for window in overlapping(start, end, size=WINDOW_SIZE, margin=WINDOW_MARGIN)
+        ]
+
+    def window_at(self, position: int) -> int:
+        """The index of the window that owns a position of the view."""
+        return max(bisect_right(self.windows, position, key=lambda w: w.own_start) - 1, 0)
+
+    def read(self, window: Window) -> str:
+        return self.text[window.start : window.end]
+
+    def to_source(self, start: int, end: int) -> tuple[int, int]:
+        return int(self.offsets[start]), int(self.offsets[end - 1]) + 1
+
+    def to_view(self, start: int, end: int) -> tuple[int, int]:
+        """The span in the view. It is empty if the view skips all of its characters."""
+        first, last = self.offsets.searchsorted((start, end)).tolist()
+        first += first < last and self.text[first] == " "
+        last -= first < last and self.text[last - 1] == " "
+        return first, last
+
+
+def _separates_words(before: str, after: str) -> bool:
+    if not (before and after and is_spaced(before) and is_spaced(after)):
+        return False
+    return before.isalpha() or after.isalpha()
+
+
+# A Doc's text never changes, and `Doc.text` joins all of its tokens again on every access.
+_texts: WeakKeyDictionary[Doc, str] = WeakKeyDictionary()
+_views: WeakKeyDictionary[Doc, TextView] = WeakKeyDictionary()
+
+
+def remember_text(doc: Doc, text: str) -> Doc:
+    _texts[doc] = text
+    return doc
+
+
+def text_of(doc: Doc) -> str:
+    if doc not in _texts:
+        _texts[doc] = doc.text
+    return _texts[doc]
+
+
+def share_view(doc: Doc, other: Doc) -> None:
+    """Spare `other`, a Doc of the same text, the work of making its own view."""
+    _texts[other], _views[other] = text_of(doc), view_of(doc)
+
+
+def view_of(doc: Doc) -> TextView:
+    if doc not in _views:
+        _views[doc] = TextView(text_of(doc))
+    return _views[doc]

@@ -1,0 +1,48 @@
+"""Which components a corpus has labels for."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from ..annotations import CAUSES
+from ..annotations.validate import Json
+
+
+class Part(NamedTuple):
+    name: str  # in the trained pipeline
+    config: str
+    layer: str  # the gold that it learns from
+    wanted: Callable[[Json], bool]
+
+    @property
+    def factory(self) -> str:
+        return f"eventx_{self.config}"
+
+
+def _arguments(data: Json) -> list[Json]:
+    return [a for event in data.get("events") or () for a in event.get("arguments", ())]
+
+
+def _link_types(data: Json) -> set[str]:
+    return {link["type"] for link in data.get("relations") or ()}
+
+
+TABLE = Part("events", "table_tagger", "events", lambda data: bool(_arguments(data)))
+TRIGGERS = Part("events", "trigger_tagger", "events", lambda data: bool(data.get("events")))
+FILLS = Part(
+    "fills",
+    "argument_filler",
+    "events",
+    lambda data: any(argument.get("filled_from") is not None for argument in _arguments(data)),
+)
+TEMPORAL = Part(
+    "temporal_links", "temporal_linker", "relations", lambda d: bool(_link_types(d) - {CAUSES})
+)
+CAUSAL = Part("causal_links", "causal_tagger", "relations", lambda d: CAUSES in _link_types(d))
+RECORDS = Part("records", "record_decoder", "records", lambda data: bool(data.get("records")))
+
+
+def parts_for(documents: Sequence[Json]) -> list[Part]:
+    """In pipeline order. The trigger tagger serves only where no event has arguments."""
+    every = TABLE, TRIGGERS, FILLS, TEMPORAL, CAUSAL, RECORDS
+    parts = [part for part in every if any(map(part.wanted, documents))]
+    return [part for part in parts if part != TRIGGERS or TABLE not in parts]
