@@ -16,6 +16,8 @@ vars:
   gpu_id: -1
   # The pipeline to start from and extend: auto (zh_eventx for Chinese), none, a name or a folder.
   base: "auto"
+  # Whether the trained pipeline also finds the types of the base: keep, or drop.
+  base_types: "keep"
   epochs: 20
   # If not 0, this many steps for each component, in place of `epochs`.
   steps: 0
@@ -59,14 +61,14 @@ commands:
   - name: train
     help: "Train the components that the corpus has labels for"
     script:
-      - 'python -m eventx_spacy train corpus/own --output training/own --configs configs/${vars.encoder} --base "${vars.base}" --epochs ${vars.epochs} --steps ${vars.steps} --gpu-id ${vars.gpu_id}'
+      - 'python -m eventx_spacy train corpus/own --output training/own --configs configs/${vars.encoder} --base "${vars.base}" --base-types ${vars.base_types} --epochs ${vars.epochs} --steps ${vars.steps} --gpu-id ${vars.gpu_id}'
     deps: ["corpus/own", "configs/${vars.encoder}"]
     outputs: ["training/own/model"]
 
   - name: evaluate
     help: "Score the test split, by type and role"
     script:
-      - "python -m eventx_spacy evaluate corpus/own/test.jsonl --model training/own/model --output metrics/test.json --gpu-id ${vars.gpu_id}"
+      - "python -m eventx_spacy evaluate corpus/own/test.jsonl --model training/own/model --gold-types-only --output metrics/test.json --gpu-id ${vars.gpu_id}"
     deps: ["corpus/own", "training/own/model"]
     outputs: ["metrics/test.json"]
 

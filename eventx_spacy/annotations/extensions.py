@@ -44,5 +44,5 @@ def register() -> None:
         ("event_relations", store.read_relations, _set_relations),
         ("event_records", store.read_records, _set_records),
     ):
-        Doc.set_extension(name, getter=getter, setter=setter, force=True)  # type: ignore[arg-type]
+        Doc.set_extension(name, getter=getter, setter=setter, force=True)
     Token.set_extension("causal_tag", getter=_causal_tag, force=True)

@@ -53,7 +53,7 @@ def _key(name: str) -> tuple[str, str, None, None]:
 
 
 def is_set(doc: Doc, name: str) -> bool:
-    return _key(name) in doc.user_data  # type: ignore[comparison-overlap]
+    return _key(name) in doc.user_data
 
 
 def get(doc: Doc, name: str) -> Any:

@@ -111,9 +111,10 @@ def _split(
     documents: Iterable[Json], groups: dict[str, str], shares: list[float]
 ) -> dict[str, list[Json]]:
     """Copies of one text, and sentences of one article, stay together. Every run splits alike."""
-    together, unlabelled = defaultdict(list), []
+    together: dict[bytes, list[Json]] = defaultdict(list)
+    unlabelled: list[Json] = []
     for data in documents:
-        key = hashlib.sha256(groups.get(str(data.get("id")), data["text"]).encode()).digest()
+        key = hashlib.sha256((groups.get(str(data.get("id"))) or data["text"]).encode()).digest()
         (together[key] if _is_labelled(data) else unlabelled).append(data)
     ordered = [together[key] for key in sorted(together)]
     held = [max(round(share * len(ordered)), 1) for share in shares[1:]]

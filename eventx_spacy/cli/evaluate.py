@@ -49,6 +49,10 @@ def evaluate(
         Given,
         typer.Option(help="Start from the gold triggers, or those and their stated arguments."),
     ] = Given.nothing,
+    gold_types_only: Annotated[
+        bool,
+        typer.Option(help="Also leave out the links and records of types that the gold lacks."),
+    ] = False,
     by_label: Annotated[bool, typer.Option(help="Also score each type and role.")] = True,
     output: Annotated[Path | None, typer.Option(help="Also write the scores as JSON.")] = None,
     encoding: Encoding = None,
@@ -64,6 +68,14 @@ def evaluate(
     else:
         use_gpu(gpu_id)
         found = predict(load_pipeline(model, exclude), located, given)
+    if gold_types_only:
+        types = {
+            item["type"]
+            for d in documents
+            for k in ("events", "records")
+            for item in d.get(k) or ()
+        }
+        found = (_restricted(data, types) for data in found)
     scores = Scores(zip(documents, found, strict=True), event_types(documents))
     totals = {name: count for name, count in sorted(scores.totals.items()) if count.gold}
     if not totals:
@@ -109,6 +121,16 @@ def _saved(gold: list[Located], source: Source) -> Iterator[Json]:
         if (key := (str(data.get("id")), data["text"])) not in saved:
             raise EventxError(f"{place}: {source.path} has no document with this id and text")
         yield saved[key]
+
+
+def _restricted(data: Json, types: set[str]) -> Json:
+    known = {i for i, event in enumerate(data.get("events") or ()) if event["type"] in types}
+    return data | {
+        "relations": [
+            r for r in data.get("relations") or () if {r["source"], r["target"]} <= known
+        ],
+        "records": [record for record in data.get("records") or () if record["type"] in types],
+    }
 
 
 def _json(count: Count) -> dict[str, Any]:

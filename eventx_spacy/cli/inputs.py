@@ -25,12 +25,19 @@ class Inputs:
     ) -> None:
         refuse_overwriting(output, paths)
         self.source = Source(STDIN, encoding)
-        self.files = [
-            file
-            for path in paths
-            for file in Source(path).files(".txt", ".jsonl")
-            if output is None or file.resolve() != output.resolve()
-        ]
+        self.files: list[Path] = []
+        for path in paths:
+            found = Source(path).files(".txt", ".jsonl")
+            others = list(set(Source(path).files("")) - set(found))
+            found, others = (
+                [file for file in files if not (output and file.resolve() == output.resolve())]
+                for files in (found, others)
+            )
+            if others:
+                tell(
+                    f"Warning: {path}: {len(others)} files are not .txt or .jsonl, and were not read"
+                )
+            self.files += found
         self.errors = 0
 
     def report(self, error: Exception) -> None:

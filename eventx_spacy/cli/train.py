@@ -1,6 +1,8 @@
 """`eventx train` and `eventx train-component`."""
 
 import re
+from enum import StrEnum
+from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
 
@@ -22,19 +24,27 @@ Output = Annotated[
 ]
 
 
+class BaseTypes(StrEnum):
+    keep = "keep"
+    drop = "drop"
+
+
 def train(
     corpus: Annotated[Path, typer.Argument(help="A folder with train.jsonl and dev.jsonl.")],
     output: Output = Path("training"),
-    configs: Annotated[Path, typer.Option(help="A folder of configs.")] = Path("configs/compact"),
+    configs: Annotated[
+        str, typer.Option(help="compact, transformer, or a folder of your own.")
+    ] = "compact",
     base: Annotated[
         str,
         typer.Option(
             help=f"A pipeline to start from and extend; none; or auto: {READY} for Chinese."
         ),
     ] = "auto",
-    keep_base: Annotated[
-        bool, typer.Option(help="Keep the base's own event types in the trained pipeline.")
-    ] = True,
+    base_types: Annotated[
+        BaseTypes,
+        typer.Option(help="Whether the trained pipeline also finds the base's own types."),
+    ] = BaseTypes.keep,
     lang: Annotated[
         str, typer.Option(help="A spaCy language code, or auto: zh or else xx.")
     ] = "auto",
@@ -50,10 +60,13 @@ def train(
         lang = "zh" if len(re.findall("[\u4e00-\u9fff]", sample)) > len(sample) / 5 else "xx"
     name = {"auto": READY if lang == "zh" else None, "none": None}.get(base, base)
     start = load_pipeline(name) if name else None
-    recipe = Recipe(
-        paths[0], paths[1], output, configs, lang, name, start, keep_base, epochs, steps, gpu_id
-    )
-    nlp = recipe.run()
+    folder = Path(configs)
+    if configs in ("compact", "transformer"):
+        folder = Path(str(files("eventx_spacy.configs") / configs))
+    keep = base_types == BaseTypes.keep
+    nlp = Recipe(
+        paths[0], paths[1], output, folder, lang, name, start, keep, epochs, steps, gpu_id
+    ).run()
     _save(nlp, output / "model")
     _describe(nlp, start)
 

@@ -39,7 +39,7 @@ def _claim(value: Json, text: str) -> Claim:
 
 
 def _document(task: Json, source: Source) -> Json:
-    annotations = task.get("annotations", task.get("completions", []))
+    annotations = task.get("annotations") or task.get("completions") or []
     done = [annotation for annotation in annotations if not annotation.get("was_cancelled")]
     results = done[0]["result"] if done else []
     text = _text(task["data"], results)

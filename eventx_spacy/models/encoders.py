@@ -171,7 +171,7 @@ def _transformer_forward(
         vectors.backward(gradient)
         assert given.grad is not None
         flat = backprop_project(torch2xp(given.grad))
-        parts = model.ops.unflatten(flat, model.ops.asarray1i(lengths.lengths))
+        parts = model.ops.unflatten(flat, model.ops.asarray1i(lengths.lengths.tolist()))
         for group, (_, backprop_transformer) in zip(groups, runs, strict=True):
             backprop_transformer([parts[i] for i in group])
 

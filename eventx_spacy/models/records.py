@@ -245,6 +245,8 @@ class RecordNetwork(Network):
         by_entity = document.candidates.entity.argsort(kind="stable")
         mentions = np.split(by_entity, np.bincount(document.candidates.entity).cumsum())
         for exists, pointers, near in self._decode(document, kind, *self._seeds(document, kind)):
+            # Training made little of empty roles. Undoing that makes the scores probabilities.
+            pointers[..., 0] -= np.log(self.empty_weight)
             scores, chosen = (values.tolist() for values in pointers.softmax(2).max(2))
             for query, score in enumerate(exists.sigmoid().tolist()):
                 values = []

@@ -39,13 +39,13 @@ def closure(
     for kind in given.keys() & _TRANSITIVE:
         implied[kind] = _transitive(np.minimum(together @ given[kind] @ together, 1)) > 0
         wrong |= implied[kind] & implied[kind].T
-    edges = [np.empty((0, 3), dtype=np.int64)]
+    edges: list[np.ndarray] = [np.empty((0, 3), dtype=np.int64)]
     for i, kind in enumerate(types):
         if kind in implied:
             sources, targets = np.nonzero(implied[kind] & ~wrong & (itself == 0))
             edges.append(np.stack([sources, targets, np.full_like(sources, 2 * i)], axis=1))
             if kind != SIMULTANEOUS:
-                edges.append(edges[-1][:, [1, 0, 2]] + [0, 0, 1])
+                edges.append(edges[-1][:, [1, 0, 2]] + np.array([0, 0, 1]))
     return np.concatenate(edges), np.argwhere(np.triu(wrong, 1))
 
 

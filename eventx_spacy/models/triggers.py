@@ -61,7 +61,7 @@ class TriggerNetwork(Network):
         # The best path favours O, whose probability is not split among types. The penalty only
         # proposes more spans: their scores come from the model as it is.
         eager = self._emissions(vectors, -self.outside_penalty)
-        found = {}
+        found: dict[int, list[Scored]] = {}
         for group in layout.groups(waste=8192, cells=32768):
             cells, _, mask = layout.padded(group)
             tags = self.crf.viterbi(eager[cells], mask)

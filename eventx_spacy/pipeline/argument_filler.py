@@ -72,7 +72,7 @@ class ArgumentFiller(EventPipe[FillPassage]):
         return self.kinds.get(role, role)
 
     def _gold(self, gold: Doc) -> tuple[Sequence[Event], filler_gold.Fills, list[Argument]]:
-        events, fills, hidden = gold._.events, {}, []
+        events, fills, hidden = gold._.events, filler_gold.Fills(), list[Argument]()
         if self.schema.extra["hide_repeats"]:
             events, fills, hidden = filler_gold.hide_repeats(events, self._kind, self.reach)
         scenes = filler_gold.scene_arguments(gold, self.scene_roles)

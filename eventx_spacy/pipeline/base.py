@@ -146,8 +146,8 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
 
     def _take_weights(self, start_from: str) -> None:
         pipeline, _, name = start_from.rpartition(":")
-        source = load_model(pipeline).get_pipe(name)
-        if type(source) is not type(self) or not isinstance(source, EventPipe):
+        source: Any = load_model(pipeline).get_pipe(name)
+        if type(source) is not type(self):
             raise EventxError(f"{self.name} cannot start from {start_from}: it is another kind")
         for old, new in zip(source.model.walk(), self.model.walk(), strict=False):
             if old.name == new.name and new.shims:
@@ -171,7 +171,7 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
                 )
             items.append(self.make_items(doc))
         flat = sorted((item for found in items for item in found), key=lambda item: item.size)
-        results = {}
+        results: dict[int, Any] = {}
         for batch in by_size(flat, lambda item: item.size, _BATCH_CHARACTERS):
             results |= dict(zip(map(id, batch), self.model.predict(batch), strict=True))
         return [[(item, results[id(item)]) for item in found] for found in items]

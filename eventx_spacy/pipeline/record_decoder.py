@@ -29,6 +29,7 @@ from .placing import source_offsets
     default_config={
         "model": default_model("eventx.RecordDecoder.v1"),
         "threshold": 0.45,
+        "argument_threshold": 0.3,
         "gate_threshold": 0.1,
         "skip_plain_sentences": 0.6,
         "skip_types": [],
@@ -51,12 +52,14 @@ class RecordDecoder(EventPipe[Report]):
         name: str,
         model: Model,
         threshold: float,
+        argument_threshold: float,
         gate_threshold: float,
         skip_plain_sentences: float,
         skip_types: list[str],
         scorer: Callable | None,
     ) -> None:
         super().__init__(nlp, name, model, threshold, skip_types, scorer)
+        self.argument_threshold = argument_threshold
         self.gate_threshold, self.skip_plain_sentences = gate_threshold, skip_plain_sentences
 
     def learn_labels(self, schema: Schema, examples: Sequence[Example]) -> None:
@@ -125,9 +128,10 @@ class RecordDecoder(EventPipe[Report]):
     def decode(self, doc: Doc, report: Report, reading: Reading) -> list[Record]:
         """Likely records in text order, without any that is only a part of a likelier one."""
         starts = np.cumsum([0, *map(len, report.texts)])
-        holders = defaultdict(list)
+        holders: dict[object, list[set]] = defaultdict(list)
         records = []
         for kind, score, values in sorted(reading.records, key=lambda record: -record.score):
+            values = [value for value in values if value[2] >= self.argument_threshold]
             content = {(kind, role, reading.candidates.entity[m]) for role, m, _ in values}
             if score < self.threshold or not values or self.labels[kind] in self.skip_types:
                 continue

@@ -22,6 +22,11 @@ def _token_starts(doc: Doc) -> np.ndarray:
     return doc.to_array("IDX").astype(np.int64)
 
 
+def _set(doc: Doc, **columns: np.ndarray) -> None:
+    array: Any = np.stack([column.view(np.uint64) for column in columns.values()], axis=1)
+    doc.from_array(list(columns), array)
+
+
 def _sentence_tokens(doc: Doc) -> np.ndarray:
     """The first token of each sentence. What the view skips joins the sentence before it."""
     view = view_of(doc)
@@ -34,7 +39,7 @@ def sentencizer(doc: Doc) -> Doc:
     if len(doc) and not doc.has_annotation("DEP"):
         starts = np.full(len(doc), -1, dtype=np.int64)
         starts[_sentence_tokens(doc)] = 1
-        doc.from_array("SENT_START", starts.view(np.uint64))
+        _set(doc, SENT_START=starts)
     return doc
 
 
@@ -46,14 +51,14 @@ class _Sentence:
         self.doc = CharacterTokenizer(doc.vocab)(view.text[start:end])
         inside = np.full(len(self.doc), -1, dtype=np.int64)
         inside[0] = 1
-        self.doc.from_array("SENT_START", inside.view(np.uint64))
+        _set(self.doc, SENT_START=inside)
         offsets = view.offsets[start + _token_starts(self.doc)]
         self.tokens = token_starts.searchsorted(offsets)
 
 
 def _sentences(doc: Doc) -> list[_Sentence]:
     view, starts = view_of(doc), _token_starts(doc)
-    if any(len(doc[i].text.strip()) > 1 for i in np.flatnonzero(doc.to_array("LENGTH") > 1)):
+    if any(len(doc[int(i)].text.strip()) > 1 for i in np.flatnonzero(doc.to_array("LENGTH") > 1)):
         raise EventxError(
             "This tagger and parser need a token a character. A pipeline with word tokens does not "
             "need them: the event components use its own tags and heads, or none."
@@ -82,7 +87,7 @@ def _copy_tags(doc: Doc, sentences: list[_Sentence]) -> None:
     tags = np.full(len(doc), doc.vocab.strings.add("_SP"), dtype=np.uint64)
     for sentence in sentences:
         tags[sentence.tokens] = sentence.doc.to_array("TAG")
-    doc.from_array("TAG", tags)
+    _set(doc, TAG=tags)
 
 
 def _copy_heads(doc: Doc, sentences: list[_Sentence]) -> None:
@@ -96,7 +101,7 @@ def _copy_heads(doc: Doc, sentences: list[_Sentence]) -> None:
         steps, labels = sentence.doc.to_array(["HEAD", "DEP"]).T
         heads[sentence.tokens] = sentence.tokens[np.arange(len(steps)) + steps.astype(np.int64)]
         deps[sentence.tokens] = labels
-    doc.from_array(["HEAD", "DEP"], np.stack([(heads - places).view(np.uint64), deps], axis=1))
+    _set(doc, HEAD=heads - places, DEP=deps)
 
 
 class CharacterTagger(Tagger):

@@ -17,19 +17,19 @@ _STAGES = [
 
 def new_pipeline(like: Language) -> Language:
     """An empty pipeline with the language and the tokenizer of another."""
-    nlp = spacy.blank(like.lang, config={"nlp": {"tokenizer": like.config["nlp"]["tokenizer"]}})
+    nlp = spacy.blank(str(like.lang), config={"nlp": {"tokenizer": like.config["nlp"]["tokenizer"]}})
     # With no upper bound, which `spacy package` would add: later releases open this pipeline.
     nlp.meta["requirements"] = [f"eventx_spacy>={__version__}"]
     return nlp
 
 
 def add_copy(
-    nlp: Language, source: Language, name: str, new_name: str | None = None, **settings: Any
+    nlp: Language, source: Language, name: str, new_name: str, **settings: Any
 ) -> None:
     """Like `add_pipe(source=...)`, but the copy can have another name and other settings."""
     config = dict(source.get_pipe_config(name).interpolate()) | settings
     original: Any = source.get_pipe(name)
-    copy: Any = nlp.add_pipe(config.pop("factory"), new_name or name, config=config)
+    copy: Any = nlp.add_pipe(config.pop("factory"), new_name, config=config)
     copy.from_bytes(original.to_bytes(exclude=["vocab"]), exclude=["vocab"])
 
 
@@ -75,7 +75,7 @@ def extend(
                 if name in tables:
                     shared = base.get_pipe_config(name)["share_triggers_with"]
                     settings["share_triggers_with"] = [*shared, *finders]
-                add_copy(nlp, base, name, **settings)
+                add_copy(nlp, base, name, name, **settings)
     return nlp
 
 

@@ -27,13 +27,13 @@ class Recipe:
     dev: Path
     output: Path
     configs: Path
-    lang: str
-    base_name: str | None
-    base: Language | None
-    keep_base: bool
-    epochs: int
-    steps: int
-    gpu_id: int
+    lang: str = "zh"
+    base_name: str | None = None
+    base: Language | None = None
+    keep_base: bool = True
+    epochs: int = 20
+    steps: int = 0
+    gpu_id: int = -1
 
     @cached_property
     def documents(self) -> list[Json]:

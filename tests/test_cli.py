@@ -1,0 +1,218 @@
+import csv
+import json
+
+import openpyxl
+import pytest
+
+from eventx_spacy.files import write_json_lines
+from eventx_spacy.formats import read_corpus
+from eventx_spacy.rendering.tables import write_csv, write_xlsx
+
+from .samples import DATA, NEWS, NOTICES, OVERLAPS, ROOT, TABLE, event, record
+
+TEXT = OVERLAPS[0]["text"]
+LINE = json.dumps({"id": "甲", "text": TEXT}, ensure_ascii=False)
+
+
+@pytest.fixture(scope="module")
+def model(trained, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model")
+    trained(TABLE).to_disk(path)
+    return path
+
+
+@pytest.fixture
+def extract(eventx, model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda *arguments, **options: eventx("extract", "--model", model, *arguments, **options)
+
+
+def documents(output):
+    return [json.loads(line) for line in output.split("\n") if line]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
+def test_encodings_and_blank_lines_change_nothing(encoding, extract, tmp_path):
+    (tmp_path / "a.txt").write_bytes(TEXT.encode(encoding))
+    (tmp_path / "b.jsonl").write_bytes(f"\r\n{LINE}\r\n\r\n".encode(encoding))
+    result = extract(".", "-", stdin=LINE.encode(encoding))
+    found = documents(result.out)
+    assert (result.status, result.err) == (0, "")
+    assert [(data["id"], data["text"], len(data["events"])) for data in found] == [
+        (id_, TEXT, 3) for id_ in ("a.txt", "甲", "甲")
+    ]
+
+
+def test_plain_text_on_standard_input(extract):
+    assert documents(extract("-", stdin=TEXT.encode()).out)[0]["text"] == TEXT
+
+
+def test_another_encoding_is_named(extract, tmp_path):
+    (tmp_path / "a.txt").write_bytes("青川收購白石，遠航回購股份。".encode("big5"))
+    assert len(documents(extract("a.txt", "--encoding", "big5").out)[0]["events"]) == 3
+    assert "a.txt:1: not valid utf-8" in extract("a.txt", "--encoding", "utf-8").err
+    assert "no encoding is called" in extract("a.txt", "--encoding", "klingon").err
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('{"text": "坏', "not valid JSON"),
+        ("[1]", "one JSON object"),
+        ('{"id": "乙"}', """document '乙': "text" is missing"""),
+        (json.dumps({"text": "长" * 1_000_001}), "limit of 1,000,000"),
+    ],
+    ids=["broken", "array", "no text", "too long"],
+)
+def test_a_bad_line_is_named_and_loses_no_other(line, message, extract, tmp_path):
+    (tmp_path / "a.jsonl").write_text(f"{LINE}\n\n{line}\n{LINE}\n", "utf-8")
+    result = extract("a.jsonl")
+    assert result.status == 1 and "a.jsonl:3: " in result.err and message in result.err
+    assert len(documents(result.out)) == 2
+
+
+@pytest.mark.parametrize("content", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff\xfe", bytes(range(128))])
+def test_a_binary_file(content, extract, tmp_path):
+    (tmp_path / "a.txt").write_bytes(content)
+    result = extract("a.txt")
+    assert (result.status, result.out) == (1, "") and "a.txt" in result.err
+
+
+def test_half_a_surrogate_pair_is_replaced_and_reported(extract):
+    result = extract("-", stdin=b'{"id": "\\ud83d", "text": "a\\ud83d"}')
+    assert documents(result.out) == [{"id": "\ud83d", "text": "a\ufffd", "events": []}]
+    assert "surrogate" in result.err
+
+
+def test_a_failed_run_keeps_the_old_output_and_the_new_results(extract, tmp_path):
+    (tmp_path / "a.jsonl").write_text(f"{LINE}\nbroken\n", "utf-8")
+    (tmp_path / "out.jsonl").write_text("old")
+    failures = [["a.jsonl"], ["missing.txt"], ["a.jsonl", "--model", "no_such"], ["out.jsonl"]]
+    for arguments in failures:
+        assert extract(*arguments, "--output", "out.jsonl").status == 1
+        assert (tmp_path / "out.jsonl").read_text() == "old"
+    (partial,) = tmp_path.glob("*.partial")
+    assert len(documents(partial.read_text("utf-8"))) == 1
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.xlsx"])
+def test_output_files(name, extract, tmp_path):
+    (tmp_path / "a.txt").write_text(TEXT, "utf-8")
+    for _ in range(2):
+        assert extract(".", "--output", name) == (0, "", "")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.txt", name]
+    if name == "out.jsonl":
+        assert len(read_corpus(name)) == 1
+    elif name == "out.csv":
+        assert len((tmp_path / name).read_text("utf-8").splitlines()) == 4
+    else:
+        assert openpyxl.load_workbook(name).active.max_row == 4
+
+
+def test_spreadsheets_keep_text_as_text(tmp_path):
+    text = "=1+1 @SUM -2 +3 质押"
+    data = {
+        "id": "=id",
+        "text": text,
+        "records": [record(text, "表", a="=1+1", b="@SUM", c="-2")],
+        "events": [event(text, "事", "质押", **{"a": "+3", "=role": "质押"})],
+    }
+    header = ["id", "kind", "type", "trigger", "score", "a", "b", "c", "=role"]
+    rows = [
+        header,
+        ["=id", "record", "表", "", "", "=1+1", "@SUM", "-2", ""],
+        ["=id", "event", "事", "质押", "", "+3", "", "", "质押"],
+    ]
+    write_csv(tmp_path / "a.csv", lambda: [data])
+    assert (tmp_path / "a.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    found = list(csv.reader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines()))
+    assert found == [[f"'{c}" if c[:1] in set("=+-@") else c for c in row] for row in rows]
+    write_xlsx(tmp_path / "a.xlsx", lambda: [data])
+    sheet = openpyxl.load_workbook(tmp_path / "a.xlsx").active
+    assert [[cell.value or "" for cell in row] for row in sheet] == rows
+    assert {cell.data_type for row in sheet for cell in row if cell.value} == {"s"}
+
+
+def test_convert_counts_what_it_did(eventx, tmp_path):
+    result = eventx(
+        "convert",
+        "--from",
+        "duee",
+        DATA / "formats/duee/dev.json",
+        "--output",
+        tmp_path / "a.jsonl",
+    )
+    assert "2 documents; 4 events; 9 arguments" in result.err
+    assert "Repaired: 1 offsets moved" in result.err and "dev.json:1: '岚溪电子'" in result.err
+
+
+def test_a_split_keeps_every_document_and_copies_together(eventx, tmp_path):
+    data = [{"id": i, "text": str(i % 20), "events": []} for i in range(40)] + [{"text": "未标注"}]
+    write_json_lines(tmp_path / "a.jsonl", data)
+    eventx(
+        "convert",
+        "--from",
+        "eventx",
+        tmp_path / "a.jsonl",
+        "--split",
+        "80/10/10",
+        "--output",
+        tmp_path / "c",
+    )
+    parts = [
+        read_corpus(tmp_path / f"c/{name}.jsonl") for name in ("train", "dev", "test", "unlabelled")
+    ]
+    assert list(map(len, parts)) == [32, 4, 4, 1]
+    assert sum(len({d["text"] for d in part}) for part in parts) == 21
+
+
+def test_evaluate(eventx, model, tmp_path):
+    gold = {
+        "id": "甲",
+        "text": TEXT,
+        "events": [OVERLAPS[0]["events"][0], event(TEXT, "投资", "回购")],
+    }
+    write_json_lines(path := tmp_path / "gold.jsonl", [gold])
+    eventx("extract", path, "--model", model, "--output", tmp_path / "found.jsonl")
+    for source in (["--model", model], ["--predictions", tmp_path / "found.jsonl"]):
+        result = eventx("evaluate", path, *source, "--output", tmp_path / "scores.json")
+        scores = json.loads((tmp_path / "scores.json").read_bytes())
+        assert (scores["trigger"]["p"], scores["trigger"]["r"], scores["foreign"]) == (
+            100,
+            50,
+            {"转让": 2},
+        )
+        assert "投资/买方" in result.out and "66.7" in result.out
+    write_json_lines(path, [gold | {"text": TEXT[1:]}])
+    assert "gold.jsonl:1: document '甲': the span" in eventx("evaluate", path, "--model", model).err
+
+
+def test_check(eventx, tmp_path):
+    text = "青川发文。收购白石。"
+    far = {"text": text, "events": [event(text, "投资", "收购", 买方="青川")]}
+    write_json_lines(tmp_path / "train.jsonl", [*NEWS, *NOTICES[:2], far])
+    write_json_lines(tmp_path / "dev.jsonl", NEWS[:1])
+    result = eventx("check", tmp_path)
+    assert result.status == 0
+    for part in (
+        "行动/Subject",
+        "event 投资: 1",
+        "across splits",
+        "1 arguments outside",
+        "eventx_record_decoder",
+    ):
+        assert part in result.out
+    write_json_lines(tmp_path / "test.jsonl", [far | {"id": "坏", "text": text[1:]}] * 2)
+    result = eventx("check", tmp_path)
+    assert result.status == 1 and "test.jsonl:2: document '坏': the span" in result.out
+
+
+def test_show_prints_events_a_chain_and_records(eventx):
+    result = eventx("show", ROOT / "assets/examples")
+    for part in ("obj-org: 远航证券", "暴雨 → ", "EquityPledge", "3,500,000股"):
+        assert part in result.out
+
+
+def test_a_missing_gpu_stops_training_at_once(eventx, tmp_path):
+    result = eventx("train", tmp_path, "--gpu-id", 99)
+    assert result.status == 1 and "cupy" in result.err

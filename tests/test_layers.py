@@ -1,0 +1,170 @@
+import itertools
+
+import numpy as np
+import pytest
+import torch
+
+from eventx_spacy.layers.capsules import Capsules
+from eventx_spacy.layers.crf import CRF, bio_tags
+from eventx_spacy.layers.gat import GraphAttention
+from eventx_spacy.layers.indrnn import IndRNN
+from eventx_spacy.layers.labels import LabelLinear, copy_weights
+from eventx_spacy.layers.lstm import BiLSTM, Dropout
+from eventx_spacy.layers.pointers import Scored, decode_spans, pointer_targets
+from eventx_spacy.layers.ragged import Layout
+from eventx_spacy.layers.rgcn import RelationalGCN
+from eventx_spacy.layers.set_decoder import match, matching_loss
+
+CPU = torch.device("cpu")
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+def all_paths(crf, emissions):
+    """Every valid BIO path with its score."""
+    for path in itertools.product(range(emissions.shape[1]), repeat=len(emissions)):
+        steps = list(itertools.pairwise((0, *path)))
+        if all(tag % 2 or tag == 0 or before in (tag, tag - 1) for before, tag in steps):
+            moves = sum(crf.transitions[step] for step in steps[1:])
+            yield path, float(emissions[range(len(path)), path].sum() + moves)
+
+
+@torch.no_grad()
+def test_crf_agrees_with_brute_force():
+    crf, lengths = CRF(labels=2), [4, 1, 3, 4, 2]
+    crf.transitions.normal_()
+    emissions = 2 * torch.randn(len(lengths), 4, 5)
+    mask = torch.arange(4) < torch.tensor(lengths)[:, None]
+    best = crf.viterbi(emissions, mask)
+    losses, spans = crf.loss(emissions, best, mask), crf.spans(emissions, mask, best)
+    assert any(span.end - span.start > 1 for found in spans for span in found)
+    for row, length in enumerate(lengths):
+        paths = dict(all_paths(crf, emissions[row, :length]))
+        total = np.logaddexp.reduce(list(paths.values()))
+        assert tuple(best[row, :length].tolist()) == max(paths, key=paths.get)
+        assert losses[row] == pytest.approx(total - max(paths.values()), abs=1e-4)
+        assert bio_tags(spans[row], length).tolist() == best[row, :length].tolist()
+        for label, start, end, score in spans[row]:
+            own = tuple(best[row, start:end].tolist())
+            having = [
+                s
+                for p, s in paths.items()
+                if p[start:end] == own and p[end : end + 1] != (2 * label + 2,)
+            ]
+            assert score == pytest.approx(np.exp(np.array(having) - total).sum(), abs=1e-4)
+
+
+def test_an_unlinked_crf_is_a_softmax():
+    emissions, tags = torch.randn(1, 4, 5), torch.tensor([[2, 0, 4, 1]])
+    loss = CRF(labels=2, linked=False).loss(emissions, tags, torch.ones(1, 4, dtype=torch.bool))
+    assert torch.allclose(
+        loss, torch.nn.functional.cross_entropy(emissions[0], tags[0], reduction="sum")
+    )
+
+
+@pytest.mark.parametrize("shape", [(5, 3), (4, 4), (3, 1), (2, 4)])
+def test_matching_agrees_with_brute_force(shape):
+    costs = torch.randn(shape)
+    tall = costs if shape[0] >= shape[1] else costs.T
+    choices = itertools.permutations(range(len(tall)), tall.shape[1])
+    cheapest = min(tall[rows, range(len(rows))].sum() for rows in map(list, choices))
+    assert costs[match(costs)].sum() == pytest.approx(float(cheapest), abs=1e-5)
+
+
+def test_matching_loss_ignores_the_order_of_records():
+    records = torch.tensor([[1, 2], [3, 0]])
+    pointers = 20.0 * torch.nn.functional.one_hot(torch.tensor([[3, 0], [2, 2], [1, 2]]), 4)
+    exists = torch.tensor([20.0, -20.0, 20.0])
+
+    def loss(gold):
+        return matching_loss(exists, pointers, gold, prior=torch.zeros(3, 2), empty_weight=0.2)
+
+    assert loss(records) == loss(records.flip(0)) < 1e-3
+    assert loss(torch.tensor([[1, 2], [3, 1]])) == pytest.approx(20, abs=0.01)
+
+
+def test_pointers_give_back_adjacent_and_overlapping_spans():
+    spans = [
+        [Scored(0, 0, 2), Scored(1, 0, 2), Scored(1, 2, 3), Scored(0, 3, 5)],
+        [],
+        [Scored(0, 0, 1)],
+    ]
+    layout = Layout([5, 2, 1], device=CPU)
+    assert decode_spans(pointer_targets(spans, layout, 2).numpy(), layout, 0.5) == spans
+
+
+def test_a_span_scores_its_weakest_pointer_and_stays_in_its_sequence():
+    table = np.array([[0.9, 0.0, 0.9], [0.0, 0.6, 0.8], [0.9, 0.0, 0.9], [0.0, 0.9, 0.9]])[:, None]
+    layout = Layout([3, 1], device=CPU)
+    assert decode_spans(table, layout, 0.5) == [[Scored(0, 0, 2, 0.6)], []]
+    assert decode_spans(table, layout, 0.7) == [[], []]
+
+
+def test_bilstm_equals_torchs_own_on_each_sequence():
+    layer, lengths = BiLSTM(width=8, dropout=0.0), [3, 700, 1, 6]
+    vectors = torch.randn(sum(lengths), 8)
+    together = layer(vectors, Layout(lengths, device=CPU)).split(lengths)
+    for own, found in zip(vectors.split(lengths), together, strict=True):
+        states = layer.directions[0](own)[0], layer.directions[1](own.flip(0))[0].flip(0)
+        assert torch.allclose(found, layer.norm(own + 3 * torch.cat(states, dim=1)), atol=1e-4)
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean():
+    dropped = Dropout(0.25)(torch.ones(201, 99))
+    assert (dropped == 0).float().mean() == pytest.approx(0.25, abs=0.01)
+    assert dropped.mean() == pytest.approx(1, abs=0.02)
+
+
+@torch.no_grad()
+def test_graph_attention_equals_its_dense_form():
+    layer, vectors = GraphAttention(width=6, heads=2, dropout=0.0), torch.randn(4, 6)
+    senders, receivers = torch.tensor([0, 1, 1, 2]), torch.tensor([1, 0, 2, 1])
+    assert torch.equal(layer(vectors, senders=senders, receivers=receivers), vectors)
+    layer.gate.fill_(1)
+    edges = torch.eye(4, dtype=torch.bool).index_put((receivers, senders), torch.tensor(True))
+    values = layer.project(vectors).view(4, 2, 3).transpose(0, 1)
+    own, other = (values @ side[..., None] for side in layer.attend)
+    scores = torch.nn.functional.leaky_relu(own + other.transpose(1, 2), 0.2)
+    mixed = (scores.masked_fill(~edges, -1e9).softmax(2) @ values).transpose(0, 1).flatten(1)
+    expected = vectors + torch.nn.functional.elu(mixed)
+    assert torch.allclose(layer(vectors, senders=senders, receivers=receivers), expected, atol=1e-5)
+
+
+@torch.no_grad()
+def test_each_relation_has_its_own_weights():
+    layer, vectors = RelationalGCN(width=8, relations=["a", "b"]), torch.randn(3, 8)
+    layer.relations.weight.normal_()
+    one, other = (layer(vectors, edges=torch.tensor([[0, 1, relation]])) for relation in (0, 1))
+    assert [torch.equal(a, b) for a, b in zip(one, other, strict=True)] == [True, False, True]
+
+
+@torch.no_grad()
+def test_indrnn_units_are_independent():
+    layer, steps = IndRNN(input_width=2, width=3), torch.rand(5, 1, 2)
+    layer.inputs.bias.fill_(2)
+    before = layer(steps)
+    layer.recurrent[0] = 0
+    after = layer(steps)
+    assert torch.equal(before[..., 1:], after[..., 1:])
+    assert torch.equal(after[..., 0], layer.inputs(steps)[..., 0])
+
+
+@torch.no_grad()
+def test_routing_favours_the_capsule_on_which_votes_agree():
+    layer = Capsules(inputs=2, input_width=1, outputs=2, width=1, iterations=1)
+    layer.weights.copy_(torch.tensor([[[2.0, 2.0]], [[2.0, -2.0]]]))
+    unrouted = layer(torch.ones(2, 1, 1))[0, 0]
+    layer.iterations = 3
+    assert unrouted < layer(torch.ones(2, 1, 1))[0, 0] < 1
+
+
+def test_weights_move_by_label_name():
+    old, new = (
+        LabelLinear(width=4, labels=labels, each=3) for labels in (["a", "b"], ["b", "c", "a"])
+    )
+    copy_weights(old, new)
+    vectors = torch.randn(1, 4)
+    assert torch.allclose(new(vectors)[:, [2, 0]], old(vectors))

@@ -1,0 +1,176 @@
+import json
+import random
+import shutil
+import subprocess
+import sys
+import zipfile
+from collections import defaultdict
+
+import pytest
+import spacy
+from spacy.cli.train import train as spacy_train
+
+from eventx_spacy import to_dict
+from eventx_spacy.annotations.validate import validate
+from eventx_spacy.files import write_json_lines
+from eventx_spacy.formats import read_corpus
+from eventx_spacy.training import augment, held_out, loop
+from eventx_spacy.training.plan import parts_for
+
+from .samples import COMPONENTS, NEWS, NOTICES, OVERLAPS, ROOT, event, record
+
+CONFIGS = ROOT / "configs" / "compact"
+
+
+def overrides(folder, data, steps):
+    write_json_lines(path := folder / "data.jsonl", data)
+    return {
+        "paths.train": str(path),
+        "paths.dev": str(path),
+        "training.max_steps": steps,
+        "training.eval_frequency": 2,
+    }
+
+
+@pytest.mark.parametrize(
+    ("config", "data"),
+    [(f"compact/{c.name}", c.data) for c in COMPONENTS]
+    + [(f"english/{name}", NEWS) for name in ("temporal_linker", "causal_tagger")],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_configs_run_with_spacy_train(config, data, tmp_path):
+    spacy_train(ROOT / f"configs/{config}.cfg", tmp_path, overrides=overrides(tmp_path, data, 2))
+    nlp = spacy.load(tmp_path / "model-best")
+    assert nlp.meta["performance"][f"{nlp.pipe_names[0]}_loss"] > 0
+
+
+def test_training_resumes_and_restarts_when_the_data_changes(tmp_path, monkeypatch, capsys):
+    def train(data):
+        config = spacy.util.load_config(
+            CONFIGS / "record_decoder.cfg", overrides(tmp_path, data, 6)
+        )
+        loop.train_component(config, tmp_path)
+        return capsys.readouterr().err
+
+    def interrupt(path, write=loop.replacing):
+        if path.exists():
+            raise KeyboardInterrupt
+        return write(path)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(loop, "replacing", interrupt)
+        train(NOTICES)
+    capsys.readouterr()
+    resumed = train(NOTICES)
+    assert (
+        "resuming after step 2" in resumed
+        and "step 2 of" not in resumed
+        and "step 6 of 6" in resumed
+    )
+    assert "of 6" not in train(NOTICES)
+    assert "step 2 of 6" in train(NOTICES[:2])
+
+
+def test_predicted_links_come_from_a_linker_that_did_not_see_the_document(tmp_path, monkeypatch):
+    documents = [NEWS[i % 2] | {"id": i} for i in range(6)]
+
+    def train(config, output, gpu_id):
+        return [data["id"] for data in read_corpus(config["paths"]["train"])]
+
+    monkeypatch.setattr(held_out, "train_component", train)
+    monkeypatch.setattr(
+        held_out, "with_predicted_links", lambda seen, docs: [(d["id"], seen) for d in docs]
+    )
+    config = spacy.util.load_config(CONFIGS / "temporal_linker.cfg")
+    linked = held_out.cross_predict(config, documents, tmp_path)
+    assert [id_ for id_, _ in linked] == list(range(6))
+    assert all(id_ not in seen and len(seen) == 3 for id_, seen in linked)
+
+
+def test_only_components_with_labels_are_trained():
+    triggers = {"text": "起火", "events": [event("起火", "火", "起火")]}
+    assert [p.config for p in parts_for([triggers])] == ["trigger_tagger"]
+    assert [p.config for p in parts_for([triggers, *OVERLAPS, *NOTICES])] == [
+        "table_tagger",
+        "record_decoder",
+    ]
+    assert [p.name for p in parts_for(NEWS)] == [
+        "events",
+        "fills",
+        "temporal_links",
+        "causal_links",
+    ]
+
+
+def test_swapping_keeps_labels_on_their_values():
+    documents = read_corpus(ROOT / "assets/sample.jsonl")
+    pool = defaultdict(list)
+    for kind, value in (pair for data in documents for pair in augment._values(data)):
+        pool[kind].append(value)
+    random.seed(0)
+    changed = 0
+    for data in documents:
+        triggers, text = [e["trigger"]["text"] for e in data["events"]], data["text"]
+        validate(augment.apply_edits(data, augment.swap_values(data, pool, 1.0)))
+        assert [e["trigger"]["text"] for e in data["events"]] == triggers
+        assert all(
+            any(value in values for values in pool.values()) for _, value in augment._values(data)
+        )
+        changed += data["text"] != text
+    assert changed > 130
+
+
+def test_numbers_are_restyled_with_their_value_kept():
+    found = set()
+    for seed in range(20):
+        random.seed(seed)
+        text = "2023年质押12780000股。"
+        data = {"text": text, "records": [record(text, "质押", 数量="12780000股")]}
+        found.add(
+            augment.apply_edits(data, augment.restyle_numbers(data))["records"][0]["arguments"][0][
+                "text"
+            ]
+        )
+    assert found == {"12780000股", "12,780,000股", "1278万股", "1,278万股"}
+
+
+def test_new_types_leave_the_old_ones_as_they_were(eventx, ready, tmp_path):
+    text = "青川实业以3亿元收购白石科技60%的股权，并将1200万股质押给远航证券。"
+    data = [
+        {
+            "text": text,
+            "events": [
+                event(text, "并购", "收购", 买方="青川实业"),
+                event(text, "质押", "质押", number="1200万"),
+            ],
+        }
+    ]
+    for split in ("train", "dev"):
+        write_json_lines(tmp_path / f"{split}.jsonl", data * 4)
+    result = eventx("train", tmp_path, "--output", tmp_path, "--configs", CONFIGS, "--steps", 60)
+    assert "质押 is now found by `events`" in result.err and "obj-org" in result.err
+    nlp = spacy.load(tmp_path / "model")
+
+    def by(name, doc):
+        return [e for e in to_dict(doc)["events"] if e["by"] == name]
+
+    old = [e for e in by("finance_events", ready(text)) if e["type"] != "质押"]
+    assert old and by("finance_events", nlp(text)) == old
+    assert [e["type"] for e in by("events", nlp(nlp(text)))] == ["并购", "质押"]
+
+
+def test_the_project_goes_from_a_corpus_to_a_wheel(tmp_path):
+    for name in ("assets", "configs"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    shutil.copy(ROOT / "project.yml", tmp_path)
+    command = [sys.executable, "-m", "spacy", "project", "run", "all", ".", "--vars.steps", "3"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    assert (
+        "火灾/地点"
+        in json.loads((tmp_path / "metrics/test.json").read_bytes())["argument"]["labels"]
+    )
+    with zipfile.ZipFile(next((tmp_path / "packages").glob("zh_my_events-0.1.0-*.whl"))) as wheel:
+        components = {name.split("/")[-2] for name in wheel.namelist() if name.endswith("/model")}
+        needs = wheel.read("zh_my_events-0.1.0.dist-info/METADATA").decode().replace("-", "_")
+    assert {"events", "fills", "temporal_links", "causal_links", "records"} <= components
+    assert "eventx_spacy>=0.1.0\n" in needs
