@@ -14,7 +14,7 @@ import typer
 from common import SYNTAX, corpus, report, run, score
 
 from eventx_spacy.annotations.validate import Json, validate
-from eventx_spacy.training.augment import apply_edits
+from eventx_spacy.training.edits import apply_edits
 
 FINANCE = [*SYNTAX, "finance_events"]
 

@@ -32,7 +32,7 @@ def divided(documents: list[Json]) -> tuple[list[Json], list[Json]]:
     return old, [data for data in new if data["events"]]
 
 
-def main(corpora: Path, output: Path, syntax: str = "zh_eventx", steps: int = 1500) -> None:
+def main(corpora: Path, output: Path, syntax: str = "zh_eventx", steps: int = 1000) -> None:
     train, dev, test = (
         divided(corpus(corpora, "fewfc", split)) for split in ("train", "dev", "test")
     )

@@ -10,15 +10,22 @@ from eventx_spacy.files import replacing
 from eventx_spacy.models.bridge import module_of
 from eventx_spacy.training.assemble import add_copy, event_pipes, new_pipeline
 
+# The link components learned from emergency news. On financial text, most of their links are wrong.
+FINANCIAL = (
+    "股份(?!有限|公司)|股[权东票价市本]|[万亿持控入参a]股|证券|上市|[深上港]交所|证监|董事会|公告"
+    "|质押|抵押|担保|转让|[收并回认]购|[增减]持|[投融增注出]资|基金|债[券务权]|贷款|借款|市值"
+    "|净利|营收|业绩|财报|[中招投]标|合同|协议|签[署约订]|起诉|诉讼|法院|判[决处]|仲裁"
+)
+
 # In pipeline order, with the settings that were tuned on the dev splits.
 COMPONENTS = {
-    "finance_events": {},
+    "finance_events": {"threshold": 0.3},
     "news_triggers": {},
     "news_arguments": {},
     "argument_filler": {},
-    "temporal_linker": {},
-    "causal_tagger": {},
-    "record_decoder": {},
+    "temporal_linker": {"avoid": FINANCIAL},
+    "causal_tagger": {"threshold": 0.3, "avoid": FINANCIAL},
+    "record_decoder": {"threshold": 0.55, "argument_threshold": 0.5},
 }
 
 

@@ -129,3 +129,15 @@ def test_pairs_are_bounded_and_far_gold_is_reported():
     assert sum(len(p.pairs) for p in passages) == 400 * 8 - 36
     assert sum(p.targets.sum() for p in passages) == 1
     assert max(len(p.events) for p in passages) <= 80
+
+
+@pytest.mark.parametrize("component", [TEMPORAL, CAUSAL])
+def test_avoided_sentences_and_documents_get_no_links(component, trained):
+    nlp = component.blank(avoid="股价").from_bytes(trained(component).to_bytes())
+
+    def links(text):
+        return len(nlp(from_dict(nlp, BARE | {"text": text}))._.event_relations)
+
+    assert links(RAIN["text"] + "股价下跌。") == 2
+    assert links(RAIN["text"].replace("。", "，股价下跌。")) == 0
+    assert links(RAIN["text"] + "股价下跌。" * 3) == 0

@@ -125,3 +125,8 @@ def test_weights_stay_small():
     folders = ROOT / "pipelines/zh_eventx/zh_eventx/model", ROOT / "eventx_spacy/data"
     sizes = [path.stat().st_size for folder in folders for path in folder.rglob("*")]
     assert sum(sizes) < 50e6 and max(sizes) < 25e6
+
+
+def test_financial_text_gets_no_links(ready):
+    assert ready(FINANCE)._.event_relations == ready(NOTICE)._.event_relations == []
+    assert ready(FINANCE + ACCIDENT)._.event_relations != []

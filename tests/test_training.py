@@ -14,7 +14,7 @@ from eventx_spacy import to_dict
 from eventx_spacy.annotations.validate import validate
 from eventx_spacy.files import write_json_lines
 from eventx_spacy.formats import read_corpus
-from eventx_spacy.training import augment, held_out, loop
+from eventx_spacy.training import edits, held_out, loop
 from eventx_spacy.training.plan import parts_for
 
 from .samples import COMPONENTS, NEWS, NOTICES, OVERLAPS, ROOT, event, record
@@ -105,16 +105,16 @@ def test_only_components_with_labels_are_trained():
 def test_swapping_keeps_labels_on_their_values():
     documents = read_corpus(ROOT / "assets/sample.jsonl")
     pool = defaultdict(list)
-    for kind, value in (pair for data in documents for pair in augment._values(data)):
+    for kind, value in (pair for data in documents for pair in edits.values_of(data)):
         pool[kind].append(value)
     random.seed(0)
     changed = 0
     for data in documents:
         triggers, text = [e["trigger"]["text"] for e in data["events"]], data["text"]
-        validate(augment.apply_edits(data, augment.swap_values(data, pool, 1.0)))
+        validate(edits.apply_edits(data, edits.swap_values(data, pool, 1.0)))
         assert [e["trigger"]["text"] for e in data["events"]] == triggers
         assert all(
-            any(value in values for values in pool.values()) for _, value in augment._values(data)
+            any(value in values for values in pool.values()) for _, value in edits.values_of(data)
         )
         changed += data["text"] != text
     assert changed > 130
@@ -127,7 +127,7 @@ def test_numbers_are_restyled_with_their_value_kept():
         text = "2023年质押12780000股。"
         data = {"text": text, "records": [record(text, "质押", 数量="12780000股")]}
         found.add(
-            augment.apply_edits(data, augment.restyle_numbers(data))["records"][0]["arguments"][0][
+            edits.apply_edits(data, edits.restyle_numbers(data))["records"][0]["arguments"][0][
                 "text"
             ]
         )
@@ -174,3 +174,15 @@ def test_the_project_goes_from_a_corpus_to_a_wheel(tmp_path):
         needs = wheel.read("zh_my_events-0.1.0.dist-info/METADATA").decode().replace("-", "_")
     assert {"events", "fills", "temporal_links", "causal_links", "records"} <= components
     assert "eventx_spacy>=0.1.0\n" in needs
+
+
+def test_a_repeated_record_has_its_own_sentence_and_values():
+    data = json.loads(json.dumps(NOTICES[0])) | {"entities": []}
+    del data["records"][1]
+    pool = {("质押", "数量"): ["7股"], ("质押", "质权人"): ["南浦"], ("质押", "出质人"): ["青川"]}
+    random.seed(1)
+    edits.repeat_record(data, pool, {"质押": "数量"})
+    validate(data)
+    assert data["text"] == "白石公告。质押100股给远航。质押7股给南浦。另质押2100股给东岭。"
+    assert [a["text"] for a in data["records"][1]["arguments"]] == ["7股", "白石", "南浦"]
+    assert [entity["text"] for entity in data["entities"]] == ["7股", "南浦"]

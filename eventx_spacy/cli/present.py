@@ -60,7 +60,7 @@ def _one_line(text: str) -> str:
 
 
 def _print_doc(doc: Doc) -> None:
-    name = store.get(doc, store.ID)
+    name = store.get(doc, store.ID) or "the text"
     if not (doc._.events or doc._.event_records):
         print_table("", [name], [["no events or records"]])
     rows = (

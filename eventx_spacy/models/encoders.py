@@ -29,6 +29,7 @@ def compact_encoder(
     dropout: float = 0.2,
     character_dropout: float = 0.05,
     warm_start: bool = True,
+    learn_rate_scale: float = 1.0,
 ) -> Encoder:
     """The shared character table and BiLSTM layers.
 
@@ -39,7 +40,7 @@ def compact_encoder(
         _compact_forward,
         init=_warm_start if warm_start else None,
         dims={"nO": width},
-        attrs={"character_dropout": character_dropout},
+        attrs={"character_dropout": character_dropout, "learn_rate_scale": learn_rate_scale},
     )
     shape = _WARM_SHAPE | {"width": width, "depth": depth, "hash_width": hash_width}
     attach(model, CharacterEncoder(**shape, dropout=dropout))

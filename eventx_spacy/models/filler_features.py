@@ -73,13 +73,16 @@ def rule_features(
         return _size(10 * np.bincount(values)[values[of]] // len(values))
 
     earlier = lender < event
-    first = slot.searchsorted(slot)
-    rank = np.arange(len(slot)) - first - np.bincount(slot, earlier).astype(np.int64)[slot]
+    rivals = np.unique(slot * (roles[1].max() + 1) + roles[1], return_inverse=True)[1]
+    place = rivals.argsort(kind="stable").argsort() - np.sort(rivals).searchsorted(rivals)
+    rank = place - np.bincount(rivals, earlier).astype(np.int64)[rivals]
+    breaks = [match.start() for match in re.finditer("[,;:。]", "".join(passage.texts))]
+    clause = np.searchsorted(breaks, passage.spans[:, 0])
     columns = [
         same(classes),
         same(subtypes),
         _signed(lender - event),
-        earlier,
+        _signed(clause[len(triggers) + candidate] - clause[event]),  # their order, in clauses
         agree("Polarity"),
         agree("Tense"),
         _signed(sentence[lender] - sentence[event]),
@@ -93,6 +96,8 @@ def rule_features(
         roles[1] % VALUES,
         frequency(kind, candidate),
         _hashed(_morphology(morphology, candidates, "Case"))[candidate],  # its semantic role
-        _signed(rank),  # in place of the candidate's semantic class: how many others are nearer
+        _signed(
+            rank
+        ),  # in place of the candidate's semantic class: how many in its role are nearer
     ]
     return np.stack(columns, axis=1).astype(np.int64)

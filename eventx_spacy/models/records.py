@@ -171,22 +171,22 @@ class RecordNetwork(Network):
             nearness = 3 * torch.stack(
                 [embed(tensor(distances[:, near, j])) for j, embed in enumerate(self.distances)]
             ).sum(0)
-            queries = entities[tensor(part)]
-            if i == 0:
-                queries = torch.cat([self.free_queries, queries])
-                nearness = nn.functional.pad(nearness, (0, 0, 0, 0, _FREE_QUERIES, 0))
             middle = np.median(candidates.sentence[np.isin(candidates.entity, part)])
-            sentences = abs(np.arange(len(document.sentences)) - middle).argsort(kind="stable")[
-                :_NEAREST
-            ]
+            by_distance = abs(np.arange(len(document.sentences)) - middle).argsort(kind="stable")
+            queries = torch.cat([self.free_queries, entities[tensor(part)]])
             exists, pointers = self.decoder(
                 queries=queries + 5 * self.types(tensor([kind + 1])),
                 roles=roles,
-                sentences=document.sentences[tensor(sentences)],
+                sentences=document.sentences[tensor(by_distance[:_NEAREST])],
                 entities=entities[tensor(near)],
-                nearness=nearness,
+                nearness=nn.functional.pad(nearness, (0, 0, 0, 0, _FREE_QUERIES, 0)),
             )
-            yield exists, pointers, near
+            if len(seeds) > self.queries and not self.training:
+                between = np.pad(abs(distances[:, near, 2]), ((_FREE_QUERIES, 0), (0, 0)))
+                pointers = _favour_near(pointers, tensor(between))
+            # The learned queries keep every round alike, but answer only in the first.
+            first = _FREE_QUERIES if i else 0
+            yield exists[first:], pointers[first:], near
 
     def _record_loss(
         self, document: _Document, kind: int, records: list[dict[str, str | None]]
@@ -267,6 +267,16 @@ class RecordNetwork(Network):
             records = [record for kind in kinds for record in self._records(document, kind)]
             readings.append(Reading(document.candidates, document.role_scores, types, records))
         return readings
+
+
+def _favour_near(pointers: Tensor, seeds_between: Tensor) -> Tensor:
+    """Shift each role's probability towards the entities near its seed, but not to or from none.
+
+    In a longer list than training had, the many far rows would otherwise outweigh the seed's own.
+    """
+    none, entities = pointers[..., :1], pointers[..., 1:]
+    moved = entities - 2 * (seeds_between[:, None] - 1).clamp(min=0).log1p()
+    return torch.cat([none, moved.log_softmax(2) + entities.logsumexp(2, keepdim=True)], dim=2)
 
 
 def _candidates(report: Report, layout: Layout, pointers: np.ndarray, training: bool) -> Candidates:

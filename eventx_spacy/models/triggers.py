@@ -33,22 +33,22 @@ class TriggerNetwork(Network):
     """
 
     def __init__(
-        self, schema: Schema, *, width: int, crf: bool, dropout: float, outside_penalty: float
+        self, schema: Schema, *, width: int, crf: bool, dropout: float, start_bonus: float
     ) -> None:
         super().__init__()
-        self.outside_penalty = outside_penalty
+        self.start_bonus = start_bonus
         self.dropout = Dropout(dropout)
         self.shared = LabelLinear(width=width, labels=["trigger"], each=2, bias=-4)
         self.typed = LabelLinear(width=width, labels=schema.type_names, each=2)
         self.crf = CRF(labels=len(schema.types), linked=crf)
 
-    def _emissions(self, vectors: Tensor, outside: float) -> Tensor:
+    def _emissions(self, vectors: Tensor) -> Tensor:
         vectors = self.dropout(vectors)
         tags = (self.shared(vectors) + self.typed(vectors)).flatten(1)
-        return torch.nn.functional.pad(tags, (1, 0), value=outside)
+        return torch.nn.functional.pad(tags, (1, 0))
 
     def loss(self, vectors: Tensor, layout: Layout, items: Sequence[Tagged]) -> Tensor:
-        emissions = self._emissions(vectors, 0.0)
+        emissions = self._emissions(vectors)
         tags = layout.tensor(np.concatenate([bio_tags(item.triggers, item.size) for item in items]))
         cells, _, mask = layout.padded()
         with torch.autocast("cpu", enabled=False):
@@ -57,10 +57,11 @@ class TriggerNetwork(Network):
     def predict(
         self, vectors: Tensor, layout: Layout, items: Sequence[Tagged]
     ) -> list[list[Scored]]:
-        emissions = self._emissions(vectors, 0.0)
-        # The best path favours O, whose probability is not split among types. The penalty only
+        emissions = self._emissions(vectors)
+        # The best path favours O, whose probability is not split among types. The bonus only
         # proposes more spans: their scores come from the model as it is.
-        eager = self._emissions(vectors, -self.outside_penalty)
+        eager = emissions.clone()
+        eager[:, 1::2] += self.start_bonus
         found: dict[int, list[Scored]] = {}
         for group in layout.groups(waste=8192, cells=32768):
             cells, _, mask = layout.padded(group)
@@ -71,7 +72,7 @@ class TriggerNetwork(Network):
 
 @registry.architectures("eventx.TriggerTagger.v1")
 def trigger_tagger(
-    encoder: Encoder, crf: bool = True, dropout: float = 0.3, outside_penalty: float = 0.5
+    encoder: Encoder, crf: bool = True, dropout: float = 0.3, start_bonus: float = 0.5
 ) -> Model:
-    network = partial(TriggerNetwork, crf=crf, dropout=dropout, outside_penalty=outside_penalty)
+    network = partial(TriggerNetwork, crf=crf, dropout=dropout, start_bonus=start_bonus)
     return on_encoder("trigger_tagger", encoder, network)

@@ -21,8 +21,9 @@ from . import filler_gold
 from .base import EventPipe, default_model, default_scorer, rounded
 
 _LATER_EVENTS = 1
-# Where only links tell that a role is shared, a role with no such link is unknown, not empty.
-_UNLINKED_WEIGHT = 0.25
+# An empty role may be unknown, not truly empty: if only links tell that it is shared, or if its
+# document has no fill at all, as some who labelled CEC marked none.
+_UNKNOWN_WEIGHT = 0.25
 
 
 @Language.factory(
@@ -145,6 +146,8 @@ class ArgumentFiller(EventPipe[FillPassage]):
     def gold_items(self, example: Example, lost: Counter[str]) -> list[FillPassage]:
         events, fills, hidden = self._gold(example.reference)
         self.require_known_types(events)
+        shared = filler_gold.shared_arguments(example.reference._.events)
+        marked = bool(shared or hidden)
         bare = [replace(event, arguments=event.stated) for event in events]
         passages, reached = list(self._passages(example.predicted, bare)), set()
         for passage in passages:
@@ -154,11 +157,12 @@ class ArgumentFiller(EventPipe[FillPassage]):
                     passage.right[i] = True
                     reached.add(slots[slot])
             for i, slot in enumerate(slots):
-                if slot not in reached and (slot in fills or slot[1] in self.scene_roles):
-                    passage.weights[i] = 0 if slot in fills else _UNLINKED_WEIGHT
+                if slot not in reached and (
+                    slot in fills or slot[1] in self.scene_roles or not marked
+                ):
+                    passage.weights[i] = 0 if slot in fills else _UNKNOWN_WEIGHT
             if hidden:
                 filler_gold.erase(passage, example.reference, hidden)
-        shared = filler_gold.shared_arguments(example.reference._.events)
         lost["fills from too far away, of another kind, or beside a stated argument"] += sum(
             len(texts) for slot, texts in shared.items() if slot not in reached
         )

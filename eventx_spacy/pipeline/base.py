@@ -113,7 +113,8 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
     ) -> None:
         """Learn the labels, beside any that are given, and build the network.
 
-        `start_from` is `PIPELINE:COMPONENT`: a trained component to take weights from.
+        `start_from` is `PIPELINE:COMPONENT`: a trained component to take weights from. One of
+        another kind gives only its encoder.
         """
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
         if self.model.shims:
@@ -147,8 +148,10 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
     def _take_weights(self, start_from: str) -> None:
         pipeline, _, name = start_from.rpartition(":")
         source: Any = load_model(pipeline).get_pipe(name)
-        if type(source) is not type(self):
-            raise EventxError(f"{self.name} cannot start from {start_from}: it is another kind")
+        if not hasattr(source, "schema"):
+            raise EventxError(
+                f"{self.name} cannot start from {start_from}: not an eventx component"
+            )
         for old, new in zip(source.model.walk(), self.model.walk(), strict=False):
             if old.name == new.name and new.shims:
                 copy_weights(bridge.module_of(old), bridge.module_of(new))

@@ -32,6 +32,7 @@ _CONTRADICTORY = "pairs of events whose temporal links contradict each other"
         "threshold": 0.35,
         "reach": 8,
         "learn_from_gold_links": False,
+        "avoid": None,
         "skip_types": [],
         "scorer": default_scorer("causal_pair", "cause", "effect"),
     },
@@ -52,11 +53,12 @@ class CausalTagger(LinkPipe[CausalPassage]):
         threshold: float,
         reach: int,
         learn_from_gold_links: bool,
+        avoid: str | None,
         skip_types: list[str],
         scorer: Callable | None,
     ) -> None:
         super().__init__(nlp, name, model, threshold, skip_types, scorer)
-        self.reach, self.learn_from_gold_links = reach, learn_from_gold_links
+        self.reach, self.avoid, self.learn_from_gold_links = reach, avoid, learn_from_gold_links
 
     @property
     def labels(self) -> tuple[str, ...]:

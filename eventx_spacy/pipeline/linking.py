@@ -1,5 +1,6 @@
 """What the two link components share: pairs of nearby events, and gold links on them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -29,6 +30,19 @@ class LinkPipe(EventPipe[PassageT]):
     gold_layer = RELATIONS
     needs_events = True
     reach: int
+    avoid: str | None
+
+    def events_of(self, doc: Doc) -> list[Event]:
+        """Without those in sentences that match `avoid`, or in a document with many such."""
+        events, view = super().events_of(doc), view_of(doc)
+        if not self.avoid:
+            return events
+        avoided = [bool(re.search(self.avoid, view.read(window))) for window in view.windows]
+        if not avoided or sum(avoided) >= max(3, len(avoided) / 4):
+            return []
+        return [
+            e for e in events if not avoided[view.window_at(view.to_view(*e.trigger.offsets)[0])]
+        ]
 
     def learn_labels(self, schema: Schema, examples: Sequence[Example]) -> None:
         for example in examples:

@@ -29,7 +29,7 @@ from .placing import source_offsets
     default_config={
         "model": default_model("eventx.RecordDecoder.v1"),
         "threshold": 0.45,
-        "argument_threshold": 0.3,
+        "argument_threshold": 0.45,
         "gate_threshold": 0.1,
         "skip_plain_sentences": 0.6,
         "skip_types": [],

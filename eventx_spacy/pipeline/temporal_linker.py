@@ -27,6 +27,7 @@ from .linking import Link, LinkPipe, links_of
         "threshold": 0.5,
         "reach": 6,
         "causes_come_before": True,
+        "avoid": None,
         "skip_types": [],
         "scorer": default_scorer("temporal"),
     },
@@ -47,11 +48,12 @@ class TemporalLinker(LinkPipe[PairPassage]):
         threshold: float,
         reach: int,
         causes_come_before: bool,
+        avoid: str | None,
         skip_types: list[str],
         scorer: Callable | None,
     ) -> None:
         super().__init__(nlp, name, model, threshold, skip_types, scorer)
-        self.reach, self.causes_come_before = reach, causes_come_before
+        self.reach, self.avoid, self.causes_come_before = reach, avoid, causes_come_before
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -81,7 +83,7 @@ class TemporalLinker(LinkPipe[PairPassage]):
         return list(self._passages(doc, self.events_of(doc)))
 
     def gold_items(self, example: Example, lost: Counter[str]) -> list[PairPassage]:
-        passages = self.make_items(example.reference)
+        passages = list(self._passages(example.reference, example.reference._.events))
         self._set_targets(passages, self._gold_links(example.reference), lost, [SIMULTANEOUS])
         return passages
 

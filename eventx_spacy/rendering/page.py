@@ -67,10 +67,14 @@ def _marks(doc: Doc) -> Iterator[Mark]:
     for number, event in enumerate(doc._.events, 1):
         start, end = event.trigger.offsets
         yield Mark(start, end, "trigger", event.type, number)
-        yield from (Mark(a.start_char, a.end_char, "argument", a.role, number) for a in event.stated)
+        yield from (
+            Mark(a.start_char, a.end_char, "argument", a.role, number) for a in event.stated
+        )
     values = (a for record in doc._.event_records for a in record.arguments)
     yield from {
-        Mark(a.start_char, a.end_char, "value", a.role, 0): None for a in values if isinstance(a, Argument)
+        Mark(a.start_char, a.end_char, "value", a.role, 0): None
+        for a in values
+        if isinstance(a, Argument)
     }
 
 

@@ -17,17 +17,17 @@ _STAGES = [
 
 def new_pipeline(like: Language) -> Language:
     """An empty pipeline with the language and the tokenizer of another."""
-    nlp = spacy.blank(str(like.lang), config={"nlp": {"tokenizer": like.config["nlp"]["tokenizer"]}})
+    nlp = spacy.blank(
+        str(like.lang), config={"nlp": {"tokenizer": like.config["nlp"]["tokenizer"]}}
+    )
     # With no upper bound, which `spacy package` would add: later releases open this pipeline.
     nlp.meta["requirements"] = [f"eventx_spacy>={__version__}"]
     return nlp
 
 
-def add_copy(
-    nlp: Language, source: Language, name: str, new_name: str, **settings: Any
-) -> None:
+def add_copy(nlp: Language, source: Language, name: str, new_name: str, **settings: Any) -> None:
     """Like `add_pipe(source=...)`, but the copy can have another name and other settings."""
-    config = dict(source.get_pipe_config(name).interpolate()) | settings
+    config = source.config.interpolate()["components"][name] | settings
     original: Any = source.get_pipe(name)
     copy: Any = nlp.add_pipe(config.pop("factory"), new_name, config=config)
     copy.from_bytes(original.to_bytes(exclude=["vocab"]), exclude=["vocab"])

@@ -6,86 +6,22 @@ streamed, and then learns labels from the first 100 examples alone.
 
 import random
 import re
-from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from decimal import Decimal
 
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import registry
 
 from ..annotations import annotate, to_dict
-from ..annotations.validate import Json, mentions
 from ..pipeline.batching import by_size
 from ..text import text_of
 from ..text.tokenizer import CharacterTokenizer
 from .corpus import add_syntax
-
-Pool = dict[tuple[str, str], list[str]]
-Edit = tuple[int, int, str]
+from .edits import Edit, Pool, apply_edits, repeat_record, restyle_numbers, swap_values, values_of
 
 _SORTED_TOGETHER = 400
-
-
-def _values(data: Json) -> Iterator[tuple[tuple[str, str], str]]:
-    for holder in (*data.get("events", ()), *data.get("records", ())):
-        for argument in holder["arguments"]:
-            if argument["start"] is not None and len(argument["text"]) > 1:
-                yield (holder["type"], argument["role"]), argument["text"]
-
-
-def swap_values(data: Json, pool: Pool, rate: float) -> list[Edit]:
-    """Edits that replace some values, wherever they occur, with others of their type and role."""
-    text, swaps = data["text"], dict[str, str]()
-    for kind, value in _values(data):
-        other = random.choice(pool[kind])
-        if random.random() < rate and other not in text and other not in swaps.values():
-            swaps.setdefault(value, other)
-    if not swaps:
-        return []
-    pattern = "|".join(map(re.escape, sorted(swaps, key=len, reverse=True)))
-    matches = list(re.finditer(rf"(?<![\d.])(?:{pattern})", text))
-    edges = {mention[edge] for mention in mentions(data) for edge in ("start", "end")}
-    edges |= {event["trigger"]["start"] + 0.5 for event in data.get("events", ())}
-    # A value is kept whole if another label begins or ends inside any of its occurrences.
-    cut = {
-        match[0]
-        for match in matches
-        if any(i / 2 in edges for i in range(2 * match.start() + 1, 2 * match.end()))
-    }
-    return [(*match.span(), swaps[match[0]]) for match in matches if match[0] not in cut]
-
-
-def restyle_numbers(data: Json) -> list[Edit]:
-    """Edits that write 12780000股 as 12,780,000股 or 1,278万股: corpora often normalize them."""
-    separator, in_wan = random.choice([",", ",", ""]), random.random() < 0.5
-    edges = {mention[edge] for mention in mentions(data) for edge in ("start", "end")}
-    edits = []
-    for match in re.finditer(r"(?<![\d.,])([0-9]{4,15}(?:\.[0-9]+)?)([股元])", data["text"]):
-        number, unit = Decimal(match[1]), match[2]
-        if in_wan and number >= 100_000:
-            number, unit = (number / 10_000).normalize(), f"万{unit}"
-        if edges.isdisjoint(range(match.start() + 1, match.end())):
-            edits.append((*match.span(), f"{number:{separator}f}{unit}"))
-    return edits
-
-
-def apply_edits(data: Json, edits: list[Edit]) -> Json:
-    """Rewrite the text, and move every mention with it. The edits are in order and cut none."""
-    old, pieces, shifts, done = data["text"], [], [0], 0
-    for start, end, new in edits:
-        pieces += [old[done:start], new]
-        shifts.append(shifts[-1] + len(new) - (end - start))
-        done = end
-    data["text"] = "".join(pieces) + old[done:]
-    ends = [end for _, end, _ in edits]
-    for mention in mentions(data):
-        for edge in ("start", "end"):
-            mention[edge] += shifts[bisect_right(ends, mention[edge])]
-        mention["text"] = data["text"][mention["start"] : mention["end"]]
-    return data
 
 
 @dataclass
@@ -94,20 +30,25 @@ class AugmentingBatcher:
     swap: float
     run_on: float
     restyle: float
+    repeat: float
     syntax: str | None
 
     def __post_init__(self) -> None:
         self._pool: Pool = defaultdict(list)
         self._quiet: list[str] = []
+        self._key_roles: dict[str, str] = {}
         self._surveyed = 0
 
     def _survey(self, examples: list[Example]) -> None:
+        distinct: Counter[tuple[str, str]] = Counter()
         for example in examples:
             data = to_dict(example.reference)
-            for kind, value in _values(data):
+            distinct.update(kind for kind, _ in set(values_of(data)))
+            for kind, value in values_of(data):
                 self._pool[kind].append(value)
             if data.get("events") == [] and not data.get("records"):
                 self._quiet.append(re.sub(r"[\W_]", "", data["text"]))
+        self._key_roles = dict(sorted(distinct, key=lambda kind: (distinct[kind], kind)))
         self._surveyed = len(examples)
 
     def _variant(self, example: Example) -> Doc | None:
@@ -119,6 +60,9 @@ class AugmentingBatcher:
         if random.random() < self.swap:
             edits += swap_values(data, self._pool, 0.6)
         data = apply_edits(data, edits)
+        if self.repeat and data.get("records") and random.random() < self.repeat:
+            for _ in range(random.choice((1, 1, 2, 3, 8))):
+                repeat_record(data, self._pool, self._key_roles)
         if random.random() < self.restyle:
             data = apply_edits(data, restyle_numbers(data))
         if data["text"] == text_of(example.reference):
@@ -150,7 +94,8 @@ def make_batcher(
     swap: float = 0.0,
     run_on: float = 0.0,
     restyle: float = 0.0,
+    repeat: float = 0.0,
     syntax: str | None = None,
 ) -> Callable[[Iterable[Example]], Iterator[list[Example]]]:
     """Batches of about `size` tokens. The rates are the shares of examples changed each way."""
-    return AugmentingBatcher(size, swap, run_on, restyle, syntax)
+    return AugmentingBatcher(size, swap, run_on, restyle, repeat, syntax)
