@@ -132,9 +132,10 @@ commands:
       - "python -m eventx_spacy train-component configs/${vars.encoder}/causal_tagger.cfg --output ${vars.ready}/causal_tagger --paths.train ${vars.data}/linked/train.jsonl --paths.dev ${vars.data}/linked/dev.jsonl --paths.syntax ${vars.ready}/syntax/model-last --gpu-id ${vars.gpu_id}"
 
   - name: zh-records
-    help: "Train record_decoder on ChFinAnn"
+    help: "Train record_decoder on ChFinAnn, then briefly with repeated records too"
     script:
-      - "python -m eventx_spacy train-component configs/${vars.encoder}/record_decoder.cfg --output ${vars.ready}/record_decoder --paths.train ${vars.data}/records --paths.dev ${vars.data}/dev/chfinann.jsonl --gpu-id ${vars.gpu_id}"
+      - "python -m eventx_spacy train-component configs/${vars.encoder}/record_decoder.cfg --output ${vars.ready}/first_record_decoder --paths.train ${vars.data}/records --paths.dev ${vars.data}/dev/chfinann.jsonl --gpu-id ${vars.gpu_id} --training.batcher.repeat 0"
+      - "python -m eventx_spacy train-component configs/${vars.encoder}/record_decoder.cfg --output ${vars.ready}/record_decoder --paths.train ${vars.data}/records --paths.dev ${vars.data}/dev/chfinann.jsonl --gpu-id ${vars.gpu_id} --initialize.components.record_decoder.start_from ${vars.ready}/first_record_decoder/model:record_decoder --training.max_steps 1200 --training.eval_frequency 300 --training.optimizer.learn_rate.initial_rate 0.001"
 
   - name: zh-assemble
     help: "Join the components as pipelines/zh_eventx"

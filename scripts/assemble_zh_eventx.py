@@ -24,7 +24,7 @@ COMPONENTS = {
     "news_arguments": {},
     "argument_filler": {},
     "temporal_linker": {"avoid": FINANCIAL},
-    "causal_tagger": {"threshold": 0.3, "avoid": FINANCIAL},
+    "causal_tagger": {"threshold": 0.25, "avoid": FINANCIAL},
     "record_decoder": {"threshold": 0.55, "argument_threshold": 0.5},
 }
 

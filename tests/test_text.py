@@ -30,7 +30,7 @@ def test_view_folds_and_skips(source, expected):
         ["涨了3.5%；又跌了。", "“好！”", "《通知》已发？"],
         ["公司已公告.", "2023年再议"],
         ["青川实\n业质押股份。"],
-        ["标题", "\r\n\r\n正文"],
+        ["标题", "\r\n\r\n正\r\n文", "\r\r第二\r段"],
         ['他说"好。"', "然后走了。"],
         ["Mr. Li left the U.S. in May.", " He came back."],
     ],

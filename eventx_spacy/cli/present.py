@@ -55,10 +55,6 @@ def show(
         raise typer.Exit(1)
 
 
-def _one_line(text: str) -> str:
-    return "".join(text.splitlines())
-
-
 def _print_doc(doc: Doc) -> None:
     name = store.get(doc, store.ID) or "the text"
     if not (doc._.events or doc._.event_records):
@@ -66,10 +62,10 @@ def _print_doc(doc: Doc) -> None:
     rows = (
         [
             event.type,
-            _one_line(event.trigger.text),
+            page.one_line(event.trigger.text),
             "" if event.score is None else f"{event.score:.2f}",
             "\n".join(
-                f"{a.role}: {_one_line(a.text)}{' (filled)' if a.lender_key else ''}"
+                f"{a.role}: {page.one_line(a.text)}{' (filled)' if a.lender_key else ''}"
                 for a in event.arguments
             ),
         ]
@@ -77,7 +73,7 @@ def _print_doc(doc: Doc) -> None:
     )
     print_table(f"Events in {name}", ["type", "trigger", "score", "arguments"], rows)
     chains = (
-        [" → ".join(_one_line(e.trigger.text) for e in chain)] for chain in causal_chains(doc)
+        [" → ".join(page.one_line(e.trigger.text) for e in chain)] for chain in causal_chains(doc)
     )
     print_table("", ["causal chains"], chains)
     for kind, roles, records in page.record_tables(doc):
@@ -86,7 +82,9 @@ def _print_doc(doc: Doc) -> None:
             part = records[first : first + 3]
             columns = [kind, *(f"record {first + i + 1}" for i in range(len(part)))]
             print_table(
-                "", columns, ([role, *(_one_line(r.get(role, "")) for r in part)] for role in roles)
+                "",
+                columns,
+                ([role, *(page.one_line(r.get(role, "")) for r in part)] for role in roles),
             )
 
 

@@ -82,5 +82,5 @@ def fit(text: str, claims: Sequence[Claim]) -> tuple[Offsets, str]:
     holding = "lies past the end of the text" if actual is None else f"holds {actual!r}"
     raise EventxError(
         f"the span {fragments[0][0]}–{fragments[-1][1]} {holding}, but should hold {expected!r}. "
-        "Were the text's line ends or blank lines changed after it was labelled?"
+        "Were the text's line ends, spaces or blank lines changed after it was labelled?"
     )

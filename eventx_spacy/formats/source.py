@@ -69,7 +69,7 @@ class Source:
         """The file as text, with its line ends untouched."""
         with _seekable(path) as raw:
             encoding = self.encoding or _detect_encoding(raw, path)
-            stream = TextIOWrapper(raw, encoding=_without_bom(encoding), newline="\n")
+            stream = TextIOWrapper(raw, encoding=_without_bom(encoding), newline="")
             try:
                 yield stream
             except UnicodeError:
@@ -184,5 +184,5 @@ def _without_bom(encoding: str) -> str:
 
 def _first_bad_line(raw: IO[bytes], encoding: str) -> int:
     raw.seek(0)
-    lines = TextIOWrapper(raw, encoding=encoding, errors="replace", newline="\n")
+    lines = TextIOWrapper(raw, encoding=encoding, errors="replace", newline="")
     return next((number for number, line in enumerate(lines, 1) if "\ufffd" in line), 1)

@@ -20,6 +20,7 @@ class CharacterEncoder(nn.Module):
         self, *, given_width: int, width: int, depth: int, hash_width: int, dropout: float
     ) -> None:
         super().__init__()
+        self.given_width = given_width
         self.hashed = nn.Embedding(HASH_ROWS, hash_width)
         nn.init.normal_(self.hashed.weight, std=0.1)
         self.dropout = Dropout(dropout / 2)

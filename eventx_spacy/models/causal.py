@@ -52,9 +52,11 @@ class CausalNetwork(Network):
         dropout: float,
         graph_dropout: float,
         tag_dropout: float,
+        unmarked_weight: float,
     ) -> None:
         super().__init__()
         self.graph_dropout, self.tag_dropout = graph_dropout, tag_dropout
+        self.unmarked_weight = unmarked_weight
         self.tags = LabelEmbedding(labels=schema.tags, width=pair_width)
         self.narrow = nn.Linear(width, pair_width)
         self.lstm = BiLSTM(width=pair_width, dropout=dropout / 2)
@@ -88,7 +90,7 @@ class CausalNetwork(Network):
         pair_logits, tag_logits = self._logits(vectors, layout, items)
         targets = layout.tensor(np.concatenate([item.causal_tags for item in items]))
         tag_loss = nn.functional.cross_entropy(tag_logits, targets, reduction="sum") / len(items)
-        return pair_loss(pair_logits, items, 1.0) + tag_loss / 2
+        return pair_loss(pair_logits, items, self.unmarked_weight) + tag_loss / 2
 
     def predict(
         self, vectors: Tensor, layout: Layout, items: Sequence[CausalPassage]
@@ -110,6 +112,7 @@ def causal_tagger(
     dropout: float = 0.3,
     graph_dropout: float = 0.3,
     tag_dropout: float = 0.2,
+    unmarked_weight: float = 1.0,
 ) -> Model:
     """Tags and the graph are sometimes dropped in training, so that it also works without them."""
     network = partial(
@@ -118,5 +121,6 @@ def causal_tagger(
         dropout=dropout,
         graph_dropout=graph_dropout,
         tag_dropout=tag_dropout,
+        unmarked_weight=unmarked_weight,
     )
     return on_encoder("causal_tagger", encoder, network)

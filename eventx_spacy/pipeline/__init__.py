@@ -1,7 +1,7 @@
 """The spaCy components. Importing this registers their factories and architectures."""
 
 from .. import scoring
-from ..models import encoders
+from ..models import compact_encoder, transformer_encoder
 from .argument_filler import ArgumentFiller
 from .causal_tagger import CausalTagger
 from .ltp import LtpSyntax
@@ -21,6 +21,7 @@ __all__ = [
     "TableTagger",
     "TemporalLinker",
     "TriggerTagger",
-    "encoders",
+    "compact_encoder",
     "scoring",
+    "transformer_encoder",
 ]

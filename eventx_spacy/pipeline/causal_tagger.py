@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 from spacy.language import Language
@@ -133,7 +133,24 @@ class CausalTagger(LinkPipe[CausalPassage]):
         return passages
 
     def write(self, doc: Doc, results: list[tuple[CausalPassage, CausalScores]]) -> None:
+        reconciled = zip(results, _reconcile(results), strict=True)
         found = (
-            link for passage, scores in results for link in self._decode(passage, scores.pairs)
+            link for (passage, _), scores in reconciled for link in self._decode(passage, scores)
         )
         replace_relations(doc, self.name, found)
+
+
+def _reconcile(results: list[tuple[CausalPassage, CausalScores]]) -> Iterator[np.ndarray]:
+    """Both heads say how likely an event is to have a cause: its links are scaled to meet halfway."""
+    incoming: dict[str, float] = defaultdict(float)
+    for passage, scores in results:
+        # A link forwards leads to the pair's second event, and one backwards to its first.
+        for target, score in zip(
+            passage.pairs[:, ::-1].flat, scores.pairs[:, 1:].flat, strict=True
+        ):
+            incoming[passage.events[target].key] += score
+    for passage, scores in results:
+        linked = np.array([incoming[event.key] for event in passage.events])
+        scale = np.sqrt(scores.tags[:, CAUSAL_TAGS.index("E")] / (linked + 1e-3))
+        factors = np.pad(scale[passage.pairs[:, ::-1]], ((0, 0), (1, 0)), constant_values=1)
+        yield (scores.pairs * factors).clip(0, 1)

@@ -4,6 +4,7 @@ displaCy's span view is not used: it works on tokens, and its labels collide ove
 spans. Here each event has a colour, and overlapping marks stack as underlines.
 """
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -149,14 +150,22 @@ def _describe(doc: Doc, place: int) -> dict[str, Any]:
     }
 
 
+def one_line(text: str) -> str:
+    """A value without the line breaks that a PDF put into it."""
+    joined = re.sub(r"(?<=[A-Za-z])[\r\n]+(?=[A-Za-z])", " ", text)
+    return "".join(joined.splitlines())
+
+
 @cache
 def _templates() -> jinja2.Environment:
-    return jinja2.Environment(
+    templates = jinja2.Environment(
         loader=jinja2.PackageLoader("eventx_spacy.rendering"),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.filters["one_line"] = one_line
+    return templates
 
 
 def render(docs: Doc | Iterable[Doc]) -> Html:

@@ -17,7 +17,7 @@ WINDOW_SIZE = 320
 WINDOW_MARGIN = 90
 
 _GAP = re.compile(f"[ {IGNORED}]+")
-_PARAGRAPH = re.compile(r"\n[^\n]*\n|\n\u3000|\u2029")
+_PARAGRAPH = re.compile(r"(?>\r\n?|\n)[^\r\n]*+[\r\n]|[\r\n]\u3000|\u2029")
 
 
 class TextView:

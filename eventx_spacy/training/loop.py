@@ -81,7 +81,9 @@ def train_component(config: Config, output: Path, gpu_id: int = -1) -> Language:
             state |= {"score": score, "best": state["last"]}
         with replacing(checkpoint) as temporary:
             srsly.write_msgpack(temporary, state)
-        shown = "  ".join(f"{k} {100 * v:.1f}" for k, v in scores.items() if k.endswith("_f"))
+        shown = "  ".join(
+            f"{k} {100 * v:.1f}" for k, v in scores.items() if k.endswith("_f") and k != "token_f"
+        )
         print(f"{name}: step {step} of {total}  {shown}", file=sys.stderr, flush=True)
     pipe.from_bytes(state["best"], exclude=["vocab"])
     return nlp

@@ -1,9 +1,8 @@
-"""The two encoders. Each turns windows of the view into one (characters, width) tensor."""
+"""The transformer encoder: windows of the view to one (characters, width) tensor."""
 
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import torch
 from spacy.tokens import Doc
 from spacy.util import registry
@@ -13,69 +12,9 @@ from torch import Tensor
 
 from ..errors import EventxError
 from ..layers.characters import CharacterEncoder
-from ..layers.labels import copy_weights
 from ..layers.ragged import Layout
-from .bridge import Encoder, attach, module_of
-from .characters import code_points, hash_keys, packaged_tensors, table_vectors
-
-_WARM_SHAPE: dict[str, Any] = {"given_width": 192, "width": 256, "depth": 2, "hash_width": 32}
-
-
-@registry.architectures("eventx.CompactEncoder.v1")
-def compact_encoder(
-    width: int = 256,
-    depth: int = 2,
-    hash_width: int = 32,
-    dropout: float = 0.2,
-    character_dropout: float = 0.05,
-    warm_start: bool = True,
-    learn_rate_scale: float = 1.0,
-) -> Encoder:
-    """The shared character table and BiLSTM layers.
-
-    With `warm_start`, training begins from weights distilled from BERT, wherever their shapes fit.
-    """
-    model: Encoder = Model(
-        "compact_encoder",
-        _compact_forward,
-        init=_warm_start if warm_start else None,
-        dims={"nO": width},
-        attrs={"character_dropout": character_dropout, "learn_rate_scale": learn_rate_scale},
-    )
-    shape = _WARM_SHAPE | {"width": width, "depth": depth, "hash_width": hash_width}
-    attach(model, CharacterEncoder(**shape, dropout=dropout))
-    return model
-
-
-def _warm_start(model: Encoder, X: Any = None, Y: Any = None) -> None:
-    warm = CharacterEncoder(**_WARM_SHAPE, dropout=0.0)
-    warm.load_state_dict(packaged_tensors("warm_encoder.safetensors"))
-    if model.get_dim("nO") == _WARM_SHAPE["width"]:
-        copy_weights(warm, module_of(model))
-
-
-def _hide_characters(texts: list[str], rate: float) -> list[str]:
-    codes = code_points(texts)
-    codes[np.random.random(len(codes)) < rate] = 0xFFFD
-    joined = codes.astype(np.uint32).tobytes().decode("utf-32-le")
-    ends = np.cumsum([len(text) for text in texts])
-    return [joined[end - len(text) : end] for text, end in zip(texts, ends, strict=True)]
-
-
-def _device(model: Encoder) -> torch.device:
-    return next(module_of(model).parameters()).device
-
-
-def _mix(model: Encoder, given: Tensor, texts: list[str], is_train: bool) -> Tensor:
-    layout = Layout([len(text) for text in texts], device=given.device)
-    return module_of(model).train(is_train)(given, hash_keys(texts, given.device), layout).float()
-
-
-def _compact_forward(model: Encoder, texts: list[str], is_train: bool) -> tuple[Tensor, Callable]:
-    if is_train:
-        texts = _hide_characters(texts, model.attrs["character_dropout"])
-    vectors = _mix(model, table_vectors(texts, _device(model)), texts, is_train)
-    return vectors, vectors.backward
+from .bridge import Encoder, attach
+from .compact_encoder import device_of, mix
 
 
 @registry.architectures("eventx.TransformerEncoder.v1")
@@ -108,8 +47,10 @@ def transformer_encoder(
         layers=[transformer, Linear(nO=width)],
         dims={"nO": width},
     )
-    mix = CharacterEncoder(given_width=width, width=width, depth=0, hash_width=32, dropout=dropout)
-    attach(model, mix)
+    characters = CharacterEncoder(
+        given_width=width, width=width, depth=0, hash_width=32, dropout=dropout
+    )
+    attach(model, characters)
     return model
 
 
@@ -145,35 +86,41 @@ def _to_full_precision(module: Any, inputs: Any, outputs: Any) -> None:
             outputs[name] = output.float()
 
 
-def _transformer_forward(
+def _run_transformer(
     model: Encoder, texts: list[str], is_train: bool
-) -> tuple[Tensor, Callable]:
-    transformer, project = model.layers
+) -> tuple[list[Any], Callable]:
+    """A (characters, width) array for each text."""
     _refuse_truncation(model, texts)
     # Every row of a transformer's batch is padded to the longest, so similar lengths go together.
     lengths = Layout([len(text) for text in texts], device=torch.device("cpu"))
     groups = lengths.groups(waste=400, cells=4096)
     with _pretrained(model).transformer.register_forward_hook(_to_full_precision):
-        runs = [
-            transformer(_character_docs([texts[i] for i in group]), is_train) for group in groups
-        ]
+        runs = [model.layers[0](_character_docs([texts[i] for i in g]), is_train) for g in groups]
     arrays = {
         i: array
         for group, (found, _) in zip(groups, runs, strict=True)
         for i, array in zip(group, found, strict=True)
     }
-    projected, backprop_project = project(
-        model.ops.flatten([arrays[i] for i in sorted(arrays)]), is_train
-    )
-    given = xp2torch(projected, requires_grad=is_train, device=_device(model))
-    vectors = _mix(model, given, texts, is_train)
+
+    def backprop(gradients: list[Any]) -> None:
+        for group, (_, backprop_group) in zip(groups, runs, strict=True):
+            backprop_group([gradients[i] for i in group])
+
+    return [arrays[i] for i in range(len(texts))], backprop
+
+
+def _transformer_forward(
+    model: Encoder, texts: list[str], is_train: bool
+) -> tuple[Tensor, Callable]:
+    arrays, backprop_transformer = _run_transformer(model, texts, is_train)
+    projected, backprop_project = model.layers[1](model.ops.flatten(arrays), is_train)
+    given = xp2torch(projected, requires_grad=is_train, device=device_of(model))
+    vectors = mix(model, given, texts, is_train)
 
     def backprop(gradient: Tensor) -> None:
         vectors.backward(gradient)
         assert given.grad is not None
-        flat = backprop_project(torch2xp(given.grad))
-        parts = model.ops.unflatten(flat, model.ops.asarray1i(lengths.lengths.tolist()))
-        for group, (_, backprop_transformer) in zip(groups, runs, strict=True):
-            backprop_transformer([parts[i] for i in group])
+        lengths = model.ops.asarray1i([len(text) for text in texts])
+        backprop_transformer(model.ops.unflatten(backprop_project(torch2xp(given.grad)), lengths))
 
     return vectors, backprop
