@@ -25,7 +25,7 @@ COMPONENTS = {
     "argument_filler": {},
     "temporal_linker": {"avoid": FINANCIAL},
     "causal_tagger": {"threshold": 0.25, "avoid": FINANCIAL},
-    "record_decoder": {"threshold": 0.55, "argument_threshold": 0.5},
+    "record_decoder": {"threshold": 0.7, "argument_threshold": 0.5},
 }
 
 

@@ -209,7 +209,7 @@ def test_check(eventx, tmp_path):
 
 def test_show_prints_events_a_chain_and_records(eventx):
     result = eventx("show", ROOT / "assets/examples")
-    for part in ("obj-org: 远航证券", "暴雨 → ", "EquityPledge", "3,500,000股"):
+    for part in ("obj-org: 远航证券", "侧翻 → 受伤", "EquityPledge", "3,500,000股"):
         assert part in result.out
 
 

@@ -241,7 +241,8 @@ class RecordNetwork(Network):
         return loss / len(items)
 
     def _records(self, document: _Document, kind: int) -> Iterator[Decoded]:
-        roles = self.schema.types[self.schema.type_names[kind]]
+        name = self.schema.type_names[kind]
+        roles, key = self.schema.types[name], self.schema.extra["key_roles"][name]
         by_entity = document.candidates.entity.argsort(kind="stable")
         mentions = np.split(by_entity, np.bincount(document.candidates.entity).cumsum())
         for exists, pointers, near in self._decode(document, kind, *self._seeds(document, kind)):
@@ -249,22 +250,25 @@ class RecordNetwork(Network):
             pointers[..., 0] -= np.log(self.empty_weight)
             scores, chosen = (values.tolist() for values in pointers.softmax(2).max(2))
             for query, score in enumerate(exists.sigmoid().tolist()):
-                values = []
+                values, key_score = [], 0.0
                 for role, choice, sure in zip(roles, chosen[query], scores[query], strict=True):
                     if choice:
                         own = mentions[near[choice - 1]]
-                        best = (
-                            document.role_scores[own, self.schema.role_ids[role]].round(2).argmax()
-                        )
-                        values.append((role, int(own[best]), sure))
-                yield Decoded(kind, score, values)
+                        looks = document.role_scores[own, self.schema.role_ids[role]]
+                        values.append((role, int(own[looks.round(2).argmax()]), sure))
+                        key_score = float(looks.max()) if role == key else key_score
+                # The decoder and the extractor err differently, so together they judge better.
+                yield Decoded(kind, 0.6 * score + 0.4 * key_score, values)
 
     def predict(self, vectors: Tensor, layout: Layout, items: Sequence[Report]) -> list[Reading]:
         readings = []
         for document in self._documents(vectors, self.extract(vectors), items):
             types = document.type_logits.sigmoid().cpu().numpy()
-            kinds = np.flatnonzero(types >= 0.5).tolist() if document.candidates.ids else []
-            records = [record for kind in kinds for record in self._records(document, kind)]
+            records = []
+            for kind in np.flatnonzero(types >= 0.5).tolist() if document.candidates.ids else ():
+                best, *others = sorted(self._records(document, kind), key=lambda r: -r.score)
+                # If the type is present, it has at least one record.
+                records += [best._replace(score=max(best.score, float(types[kind]))), *others]
             readings.append(Reading(document.candidates, document.role_scores, types, records))
         return readings
 

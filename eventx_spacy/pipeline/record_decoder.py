@@ -28,7 +28,7 @@ from .placing import source_offsets
     assigns=["doc._.event_records"],
     default_config={
         "model": default_model("eventx.RecordDecoder.v1"),
-        "threshold": 0.45,
+        "threshold": 0.55,
         "argument_threshold": 0.45,
         "gate_threshold": 0.1,
         "skip_plain_sentences": 0.6,
@@ -151,7 +151,7 @@ class RecordDecoder(EventPipe[Report]):
                 holders[value].append(content)
             records.append(
                 Record(
-                    self.labels[kind], arguments, rounded(score * reading.types[kind]), self.name
+                    self.labels[kind], arguments, rounded(score), self.name
                 )
             )
         return sorted(records, key=self._place)
