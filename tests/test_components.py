@@ -82,6 +82,8 @@ def test_labels_given_missing_and_late(component, trained):
     with pytest.raises(EventxError, match="no labels"):
         pipe.initialize(lambda: empty)
     pipe.initialize(lambda: empty, labels=learned.label_data)
+    with pytest.raises(EventxError, match="no labels"):
+        pipe.initialize(lambda: empty)
     assert pipe.labels == learned.labels
     assert pipe.add_label(pipe.labels[0]) == 0
     with pytest.raises(EventxError, match="without the label"):

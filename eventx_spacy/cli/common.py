@@ -74,10 +74,13 @@ def plain(value: object) -> Text:
 
 
 def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, title=plain(title), title_justify="left", pad_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for column in columns:
         table.add_column(plain(column), overflow="fold")
     for row in rows:
         table.add_row(*map(plain, row))
     if table.row_count:
-        Console(width=None if sys.stdout.isatty() else 160).print(table)
+        console = Console(width=None if sys.stdout.isatty() else 160)
+        if title:
+            console.print(plain(title), style="bold")
+        console.print(table)

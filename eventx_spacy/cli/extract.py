@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -50,9 +51,10 @@ def extract(
 
 
 def _write(results: Iterable[Json], file: IO[bytes]) -> None:
-    for data in tqdm(results, unit=" documents", disable=True if file.isatty() else None):
-        file.write(json_line(data))
-        file.flush()
+    for data in tqdm(results, unit=" documents", disable=None):
+        with tqdm.external_write_mode() if file.isatty() else nullcontext():
+            file.write(json_line(data))
+            file.flush()
 
 
 def _read(path: Path) -> Iterator[Json]:

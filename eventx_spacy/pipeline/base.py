@@ -3,6 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import deepcopy
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
@@ -117,12 +118,13 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
         another kind gives only its encoder.
         """
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
-        if self.model.shims:
-            self.schema = Schema()
+        before = self.schema
+        self.schema = Schema() if self.model.shims else deepcopy(before)
         for label in labels or ():
             self._add_label(self.schema, label, labels[label] if isinstance(labels, dict) else [])
         lost = self.survey(list(get_examples()))
         if not self.labels:
+            self.schema = before
             raise EventxError(
                 f"{self.name} has no labels to learn: the examples have no {self.gold_layer} for "
                 "it. Make them with eventx_spacy.from_dict or the eventx.Corpus.v1 reader."

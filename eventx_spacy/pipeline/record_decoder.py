@@ -149,11 +149,7 @@ class RecordDecoder(EventPipe[Report]):
                 arguments.append(Argument(doc, *offsets, role, rounded(sure), self.name))
             for value in content:
                 holders[value].append(content)
-            records.append(
-                Record(
-                    self.labels[kind], arguments, rounded(score), self.name
-                )
-            )
+            records.append(Record(self.labels[kind], arguments, rounded(score), self.name))
         return sorted(records, key=self._place)
 
     def _place(self, record: Record) -> tuple[object, ...]:
