@@ -17,7 +17,7 @@ LINKS = ("causal_pair", "cause", "effect", "temporal")
 
 
 def without_causal_pairs(gold: Json, found: Json) -> Json:
-    """CEC never marks the time order of a causal pair, so a link there is neither right nor wrong."""
+    """CEC never marks a causal pair's time order, so a link there is neither right nor wrong."""
     causal = {
         frozenset((r["source"], r["target"])) for r in gold["relations"] if r["type"] == "CAUSES"
     }

@@ -1,4 +1,4 @@
-"""Characters a second on two threads, as ratios to a bare BERT-base forward pass in the same run."""
+"""Characters a second on two threads, as ratios to a bare BERT-base pass in the same run."""
 
 import time
 from collections.abc import Callable

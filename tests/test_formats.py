@@ -150,10 +150,12 @@ def test_cec(tmp_path):
     (tmp_path / "甲.xml").write_text(
         """<Body><Title>标题</Title><Content>
         <Paragraph><Sentence>
-          <Event eid="e1"><Object sid="s1-s2，o3"> 货车 </Object><Denoter type="emergency">侧翻</Denoter></Event>
+          <Event eid="e1"><Object sid="s1-s2，o3"> 货车 </Object>
+            <Denoter type="emergency">侧翻</Denoter></Event>
           <Event eid="e2"><Denoter type="stateChange">起火</Denoter></Event>。
         </Sentence></Paragraph>
-        <Paragraph><Event eid="e3"><Time tid="t9">随后</Time>被<Denoter type="action">拖走</Denoter></Event></Paragraph>
+        <Paragraph><Event eid="e3"><Time tid="t9">随后</Time>
+          被<Denoter type="action">拖走</Denoter></Event></Paragraph>
         </Content>
         <eRelation relType="Causal" cause_eid="e1" effect_eid="e2"/>
         <eRelation relType="Follow" bevent_eid="e2" aevent_eid="e3"/>
@@ -178,7 +180,8 @@ def test_cec(tmp_path):
 
 def test_timeml(tmp_path):
     (tmp_path / "a.tml").write_text(
-        """<TimeML><DOCID>a</DOCID><TEXT>R&amp;D <EVENT eid="e1" class="OCCURRENCE">stopped</EVENT> <C-SIGNAL>after
+        """<TimeML><DOCID>a</DOCID>
+        <TEXT>R&amp;D <EVENT eid="e1" class="OCCURRENCE">stopped</EVENT> <C-SIGNAL>after
 the <EVENT eid="e2" class="STATE">fire</EVENT></C-SIGNAL>.</TEXT>
         <MAKEINSTANCE eventID="e1" eiid="i1"/><MAKEINSTANCE eventID="e2" eiid="i2"/>
         <TLINK relType="AFTER" eventInstanceID="i1" relatedToEventInstance="i2"/>

@@ -82,10 +82,13 @@ def test_a_value_on_the_last_page_is_found(ready):
 
 def test_a_long_list_of_records_is_not_cut(ready):
     rows = "".join(
-        f"白石集团将其持有的公司股份{1000 + 37 * i}000股质押给远航证券股份有限公司，质押开始日为2023年{i % 12 + 1}月{i // 2 + 1}日。"
+        f"白石投资集团有限公司将其持有的公司股份{1000 + 37 * i}000股质押给远航证券股份有限公司，"
+        f"质押开始日为2023年{i % 12 + 1}月{i // 2 + 1}日。"
         for i in range(40)
     )
-    assert len(ready(f"关于控股股东股份质押的公告。{rows}")._.event_records) >= 38
+    records = ready(f"关于控股股东股份质押的公告。{rows}")._.event_records
+    dates = [a.text for record in records for a in record.arguments if a.role == "StartDate"]
+    assert dates == [f"2023年{i % 12 + 1}月{i // 2 + 1}日" for i in range(40)]
 
 
 def test_components_source_into_a_word_level_pipeline(ready):

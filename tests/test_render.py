@@ -89,13 +89,15 @@ def test_in_a_browser(zh, tmp_path):
     # The fragment alone has no content security policy, as in a notebook. The probe is ours.
     probe = """<script>
       const box = (name) => document.querySelector(name).getBoundingClientRect();
-      document.title += [box(".arrow").width > 0, box(".lane1").bottom > box(".argument.lane0").bottom,
+      document.title += [box(".arrow").width > 0,
+        box(".lane1").bottom > box(".argument.lane0").bottom,
         document.documentElement.scrollWidth <= innerWidth, document.images.length];</script>"""
     fragment = render(
         from_dict(zh, data) for data in (OVERLAPS[0], *NEWS, *NOTICES, HOSTILE)
     )._repr_html_()
     (page := tmp_path / "page.html").write_text(f'<meta charset="utf-8">{fragment}{probe}', "utf-8")
-    flags = "headless disable-gpu no-first-run disable-background-networking disable-component-update dump-dom"
+    flags = "headless disable-gpu no-first-run dump-dom"
+    flags += " disable-background-networking disable-component-update"
     command = [
         browser,
         *(f"--{flag}" for flag in flags.split()),

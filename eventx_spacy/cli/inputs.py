@@ -34,9 +34,7 @@ class Inputs:
                 for files in (found, others)
             )
             if others:
-                tell(
-                    f"Warning: {path}: {len(others)} files are not .txt or .jsonl, and were not read"
-                )
+                tell(f"Warning: {path}: {len(others)} files were skipped: not .txt or .jsonl")
             self.files += found
         self.errors = 0
 

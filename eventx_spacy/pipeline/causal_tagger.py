@@ -141,7 +141,7 @@ class CausalTagger(LinkPipe[CausalPassage]):
 
 
 def _reconcile(results: list[tuple[CausalPassage, CausalScores]]) -> Iterator[np.ndarray]:
-    """Both heads say how likely an event is to have a cause: its links are scaled to meet halfway."""
+    """Both heads say how likely an event is to have a cause: its links move to meet halfway."""
     incoming: dict[str, float] = defaultdict(float)
     for passage, scores in results:
         # A link forwards leads to the pair's second event, and one backwards to its first.
