@@ -30,7 +30,7 @@ def first(documents: list[dict], characters: int) -> list[str]:
     return texts
 
 
-def main(corpora: Path, model: str = "zh_eventx", characters: int = 24_000) -> None:
+def main(corpora: Path, model: str = "zh_eventx", characters: int = 18_000) -> None:
     torch.set_num_threads(2)
     nlp = spacy.load(model)
     tokenizer, bert = AutoTokenizer.from_pretrained(BERT), AutoModel.from_pretrained(BERT).eval()

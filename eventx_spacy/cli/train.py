@@ -95,7 +95,8 @@ def _describe(nlp: Language, base: Language | None) -> None:
         if name in old or pipe.needs_events:
             continue
         for kind, roles in pipe.schema.types.items():
-            before = [p.schema.types[kind] for p in old.values() if kind in p.schema.types]
+            alike = (p.schema.types for p in old.values() if p.gold_layer == pipe.gold_layer)
+            before = [types[kind] for types in alike if kind in types]
             if before:
                 gone = sorted({role for known in before for role in known} - set(roles))
                 note = f", without the roles that it lacks: {', '.join(gone)}" if gone else ""
