@@ -22,6 +22,8 @@ from .schema import Schema
 
 Encoder = Model[list[str], Tensor]
 
+_TEXTS_AT_ONCE = 256
+
 if hasattr(os, "register_at_fork"):
     # Once torch has used several threads, a forked worker that does so too never returns.
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
@@ -72,9 +74,9 @@ def _cpu_has_bfloat16() -> bool:
     return getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
 
 
-def precision(is_train: bool) -> AbstractContextManager[Any]:
+def _training_precision() -> AbstractContextManager[Any]:
     """Train in bfloat16 on CPUs where that is faster. Predictions always use full precision."""
-    return torch.autocast("cpu", enabled=is_train and _cpu_has_bfloat16())
+    return torch.autocast("cpu", enabled=_cpu_has_bfloat16())
 
 
 def on_encoder(name: str, encoder: Encoder, network: Callable[..., Network]) -> Model:
@@ -93,13 +95,19 @@ def _forward(model: Model, items: Sequence[Item], is_train: bool) -> tuple[Any, 
     if network.training != is_train:
         network.train(is_train)
     texts = [text for item in items for text in item.texts]
-    with torch.set_grad_enabled(is_train), precision(is_train):
-        encoded, backprop_encoder = model.get_ref("encoder")(texts, is_train)
-        vectors = encoded.detach().float().requires_grad_(is_train)
-        layout = Layout([len(text) for text in texts], device=vectors.device)
-        if not is_train:
+    encoder, lengths = model.get_ref("encoder"), [len(text) for text in texts]
+    if not is_train:
+        with torch.no_grad():
+            # One item can be a whole document, and an encoder's working memory is many times
+            # that of its output.
+            parts = (texts[i : i + _TEXTS_AT_ONCE] for i in range(0, len(texts), _TEXTS_AT_ONCE))
+            vectors = torch.cat([encoder.predict(part) for part in parts])
+            layout = Layout(lengths, device=vectors.device)
             return network.predict(vectors, layout, items), lambda _: None
-        loss = network.loss(vectors, layout, items)
+    with torch.enable_grad(), _training_precision():
+        encoded, backprop_encoder = encoder.begin_update(texts)
+        vectors = encoded.detach().requires_grad_()
+        loss = network.loss(vectors, Layout(lengths, device=vectors.device), items)
 
     def backprop(scale: float) -> None:
         (loss * scale).backward()
