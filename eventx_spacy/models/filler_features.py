@@ -96,8 +96,7 @@ def rule_features(
         roles[1] % VALUES,
         frequency(kind, candidate),
         _hashed(_morphology(morphology, candidates, "Case"))[candidate],  # its semantic role
-        _signed(
-            rank
-        ),  # in place of the candidate's semantic class: how many in its role are nearer
+        # In place of the candidate's semantic class: how many in its role are nearer.
+        _signed(rank),
     ]
     return np.stack(columns, axis=1).astype(np.int64)

@@ -157,10 +157,10 @@ class ArgumentFiller(EventPipe[FillPassage]):
                     passage.right[i] = True
                     reached.add(slots[slot])
             for i, slot in enumerate(slots):
-                if slot not in reached and (
-                    slot in fills or slot[1] in self.scene_roles or not marked
-                ):
-                    passage.weights[i] = 0 if slot in fills else _UNKNOWN_WEIGHT
+                if slot in fills:
+                    passage.weights[i] = slot in reached
+                elif slot[1] in self.scene_roles or not marked:
+                    passage.weights[i] = _UNKNOWN_WEIGHT
             if hidden:
                 filler_gold.erase(passage, example.reference, hidden)
         lost["fills from too far away, of another kind, or beside a stated argument"] += sum(

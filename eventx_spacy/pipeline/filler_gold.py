@@ -68,7 +68,7 @@ def scene_arguments(gold: Doc, roles: Sequence[str]) -> Fills:
     scenes = {event.key: [event] for event in gold._.events}
     for link in gold._.event_relations:
         ends = link.source, link.target
-        sentences = {view.window_at(view.to_view(*end.trigger.offsets)[0]) for end in ends}
+        sentences = {view.window_of(*end.trigger.offsets) for end in ends}
         one, other = (scenes[end.key] for end in ends)
         together = link.type == SIMULTANEOUS or (link.type == CAUSES and len(sentences) == 1)
         if together and one is not other:

@@ -40,9 +40,7 @@ class LinkPipe(EventPipe[PassageT]):
         avoided = [bool(re.search(self.avoid, view.read(window))) for window in view.windows]
         if not avoided or sum(avoided) >= max(3, len(avoided) / 4):
             return []
-        return [
-            e for e in events if not avoided[view.window_at(view.to_view(*e.trigger.offsets)[0])]
-        ]
+        return [e for e in events if not avoided[view.window_of(*e.trigger.offsets)]]
 
     def learn_labels(self, schema: Schema, examples: Sequence[Example]) -> None:
         for example in examples:

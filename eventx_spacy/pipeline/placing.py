@@ -25,7 +25,7 @@ def triggers_by_window(
     """For each window, the triggers that it holds. Windows overlap, so one may come twice."""
     found: list[list[tuple[Scored, Event]]] = [[] for _ in view.windows]
     for event in events:
-        owner = view.window_at(view.to_view(*event.trigger.offsets)[0])
+        owner = view.window_of(*event.trigger.offsets)
         held = False
         for i in range(max(owner - 1, 0), min(owner + 2, len(found))):
             if span := in_window(view, view.windows[i], event.trigger, labels[event.type]):

@@ -66,6 +66,10 @@ class TextView:
         """The index of the window that owns a position of the view."""
         return max(bisect_right(self.windows, position, key=lambda w: w.own_start) - 1, 0)
 
+    def window_of(self, start: int, end: int) -> int:
+        """The index of the window in which a span of the source begins."""
+        return self.window_at(self.to_view(start, end)[0])
+
     def read(self, window: Window) -> str:
         return self.text[window.start : window.end]
 
