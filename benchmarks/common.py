@@ -1,7 +1,10 @@
 """What the benchmarks share."""
 
-from collections.abc import Iterable
+import multiprocessing
+import re
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 
@@ -26,6 +29,17 @@ def run(
 
 def score(gold: list[Json], found: Iterable[Json]) -> Scores:
     return Scores(zip(gold, found, strict=True), event_types(gold))
+
+
+def memory(field: str, process: int | str = "self") -> float:
+    """Megabytes that a Linux process holds now (VmRSS), or held at most (VmHWM)."""
+    status = Path(f"/proc/{process}/status").read_text()
+    return int(re.findall(rf"{field}:\s+(\d+)", status)[0]) / 1024
+
+
+def in_new_process(function: Callable, *arguments: object) -> Any:
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(function, arguments)
 
 
 def report(title: str, scores: Scores, *measures: str) -> None:

@@ -25,16 +25,21 @@ class GraphAttention(nn.Module):
         """vectors: (nodes, width); senders, receivers: (edges,). Self loops are added here."""
         nodes = len(vectors)
         values = self.project(self.dropout(vectors)).float().unflatten(1, (self.heads, -1))
-        own, other = ((values * side).sum(-1) for side in self.attend)
+        own, other = torch.einsum("nhw,shw->snh", values, self.attend).float()
         loops = torch.arange(nodes, device=vectors.device)
         to, by = torch.cat([loops, receivers]), torch.cat([loops, senders])
         scores = nn.functional.leaky_relu(gather(own, to) + gather(other, by), 0.2)
         weights = (scores - gather(segment_max(scores.detach(), to, nodes), to)).exp()
         weights = weights / gather(torch.zeros_like(own).index_add(0, to, weights), to)
-        messages = gather(values, senders) * weights[nodes:, :, None]
-        mixed = (
-            (values * weights[:nodes, :, None])
-            .flatten(1)
-            .index_add(0, receivers, messages.flatten(1))
+        # A bag for each node and head sums its messages without making a row for each edge.
+        heads = torch.arange(self.heads, device=vectors.device)
+        bags, order = (to[:, None] * self.heads + heads).flatten().sort(stable=True)
+        sizes = bags.bincount()
+        mixed = nn.functional.embedding_bag(
+            (by[:, None] * self.heads + heads).flatten()[order],
+            values.flatten(0, 1),
+            sizes.cumsum(0) - sizes,
+            mode="sum",
+            per_sample_weights=weights.flatten()[order],
         )
-        return vectors + self.gate * nn.functional.elu(mixed)
+        return torch.addcmul(vectors, self.gate, nn.functional.elu(mixed.view(nodes, -1)))

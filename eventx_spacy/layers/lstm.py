@@ -43,7 +43,7 @@ class BiLSTM(nn.Module):
         halves = []
         for side, (lstm, unpad) in enumerate(zip(self.directions, layout.unpad, strict=True)):
             states = [lstm(gather(dropped, bucket[side].T))[0] for bucket in layout.buckets]
-            cells = torch.cat([state.transpose(0, 1).flatten(0, 1) for state in states])
+            cells = torch.cat([state.flatten(0, 1) for state in states])
             halves.append(gather(cells, unpad))
         # LSTM states are much smaller than normalized inputs, which would drown them.
-        return self.norm(vectors + 3 * torch.cat(halves, dim=1))
+        return self.norm(vectors.add(torch.cat(halves, dim=1), alpha=3))

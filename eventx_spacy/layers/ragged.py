@@ -70,12 +70,12 @@ class Layout:
 
     @cached_property
     def unpad(self) -> tuple[Tensor, Tensor]:
-        """Indices that take the buckets' cells, concatenated, back to flat order: each way."""
-        mask = torch.cat([bucket.mask.flatten() for bucket in self.buckets])
+        """Indices that take the buckets' cells, joined step by step, to flat order: each way."""
+        mask = torch.cat([bucket.mask.T.flatten() for bucket in self.buckets])
         cells = mask.nonzero()[:, 0]
 
         def inverse(padded: list[Tensor]) -> Tensor:
-            flat = torch.cat([indices.flatten() for indices in padded])[cells]
+            flat = torch.cat([indices.T.flatten() for indices in padded])[cells]
             return torch.empty_like(cells).index_copy(0, flat, cells)
 
         forward = inverse([bucket.forward for bucket in self.buckets])

@@ -25,7 +25,7 @@ from ..text.view import share_view
 from .batching import by_size
 
 FORMAT = 1
-_BATCH_CHARACTERS = 12_000
+_BATCH_CHARACTERS = 6_000
 
 ItemT = TypeVar("ItemT", bound=bridge.Item)
 Labels = list[str] | dict[str, list[str]]
@@ -187,7 +187,7 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 0) -> Iterator[Doc]:
         """Batches are bounded by characters, whatever `batch_size` is."""
-        for docs in by_size(stream, len, 4 * _BATCH_CHARACTERS):
+        for docs in by_size(stream, len, 8 * _BATCH_CHARACTERS):
             try:
                 self.set_annotations(docs, self.predict(docs))
             except Exception as error:

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
+import torch
 from spacy.language import Language
 from spacy.pipeline import DependencyParser, Tagger
 from spacy.tokens import Doc
-from thinc.api import Model
+from thinc.api import Model, NumpyOps
 
 from ..errors import EventxError
 from ..text import view_of
@@ -75,7 +76,7 @@ def _through_view(
         sentences = [_sentences(doc) for doc in batch]
         # The parser steps through a batch until its longest sentence is done.
         by_length = sorted((s.doc for found in sentences for s in found), key=len)
-        for similar in by_size(by_length, len, 10_000):
+        for similar in by_size(by_length, len, 4_000):
             annotate(similar)
         for doc, found in zip(batch, sentences, strict=True):
             if len(doc):
@@ -120,6 +121,24 @@ class CharacterParser(DependencyParser):
         return _through_view(docs, lambda d: self.set_annotations(d, self.predict(d)), _copy_heads)
 
 
+class _TorchProducts(NumpyOps):
+    """Thinc's own matrix products use one thread, and no vector instructions on newer CPUs."""
+
+    def gemm(
+        self, x: Any, y: Any, out: Any = None, trans1: bool = False, trans2: bool = False
+    ) -> Any:
+        left, right = torch.from_numpy(x), torch.from_numpy(y)
+        into = None if out is None else torch.from_numpy(out)
+        return torch.mm(left.T if trans1 else left, right.T if trans2 else right, out=into).numpy()
+
+
+def _with_torch_products(model: Model) -> Model:
+    for node in model.walk():
+        if type(node.ops) is NumpyOps:
+            node.ops = _TorchProducts()
+    return model
+
+
 def _cnn() -> dict[str, Any]:
     return {
         "@architectures": "spacy.Tok2Vec.v2",
@@ -147,7 +166,7 @@ def _cnn() -> dict[str, Any]:
     default_score_weights={"tag_acc": 1.0},
 )
 def make_character_tagger(nlp: Language, name: str, model: Model) -> CharacterTagger:
-    return CharacterTagger(nlp.vocab, model, name, overwrite=True)
+    return CharacterTagger(nlp.vocab, _with_torch_products(model), name, overwrite=True)
 
 
 @Language.factory(
@@ -170,4 +189,5 @@ def make_character_tagger(nlp: Language, name: str, model: Model) -> CharacterTa
 def make_character_parser(
     nlp: Language, name: str, model: Model, min_action_freq: int
 ) -> CharacterParser:
+    model = _with_torch_products(model)
     return CharacterParser(nlp.vocab, model, name, min_action_freq=min_action_freq)
