@@ -1,5 +1,7 @@
 """The errors and warnings that eventx raises on purpose."""
 
+from importlib.util import find_spec
+
 
 class EventxError(ValueError):
     """Something that the user can put right. The command line shows it with no traceback."""
@@ -7,3 +9,8 @@ class EventxError(ValueError):
 
 class GoldWarning(UserWarning):
     """Some gold labels cannot be represented by a component, so it cannot learn them."""
+
+
+def require_extra(extra: str, module: str) -> None:
+    if find_spec(module) is None:
+        raise EventxError(f"This needs {module}. In the checkout, run: pip install '.[{extra}]'")

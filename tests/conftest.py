@@ -9,6 +9,8 @@ from hypothesis import settings
 
 from eventx_spacy.cli import main
 
+from .samples import TABLE
+
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -49,3 +51,16 @@ def eventx(monkeypatch, capsys):
         return Result(1, out, err + code) if isinstance(code, str) else Result(code, out, err)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def model(trained, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model")
+    trained(TABLE).to_disk(path)
+    return path
+
+
+@pytest.fixture
+def extract(eventx, model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda *arguments, **options: eventx("extract", "--model", model, *arguments, **options)

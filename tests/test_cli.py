@@ -8,23 +8,10 @@ from eventx_spacy.files import write_json_lines
 from eventx_spacy.formats import read_corpus
 from eventx_spacy.rendering.tables import write_csv, write_xlsx
 
-from .samples import DATA, NEWS, NOTICES, OVERLAPS, ROOT, TABLE, event, record
+from .samples import DATA, NEWS, NOTICES, OVERLAPS, ROOT, event, record
 
 TEXT = OVERLAPS[0]["text"]
 LINE = json.dumps({"id": "甲", "text": TEXT}, ensure_ascii=False)
-
-
-@pytest.fixture(scope="module")
-def model(trained, tmp_path_factory):
-    path = tmp_path_factory.mktemp("model")
-    trained(TABLE).to_disk(path)
-    return path
-
-
-@pytest.fixture
-def extract(eventx, model, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return lambda *arguments, **options: eventx("extract", "--model", model, *arguments, **options)
 
 
 def documents(output):

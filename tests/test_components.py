@@ -63,6 +63,18 @@ def test_gradients_reach_the_encoder(component):
 
 
 @each
+def test_tensors_are_made_on_the_device_of_the_weights(component):
+    """Stands in for a GPU: a tensor made on the default device would not be on the model's."""
+    nlp = component.blank()
+    examples = component.examples(nlp)
+    nlp.initialize(lambda: examples)
+    expected = component.results(nlp)
+    with torch.device("meta"):
+        assert component.results(nlp) == expected
+        assert nlp.update(examples, sgd=False)["own"] > 0
+
+
+@each
 def test_a_missing_layer_gives_no_loss(component):
     nlp = component.blank()
     nlp.initialize(lambda: component.examples(nlp))

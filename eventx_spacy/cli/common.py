@@ -6,17 +6,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
 
-import spacy
 import typer
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
-from spacy.language import Language
 
 from ..errors import EventxError
-
-READY = "zh_eventx"
 
 Model = Annotated[str, typer.Option(help="An installed pipeline's name, or a pipeline's folder.")]
 Encoding = Annotated[
@@ -26,37 +22,6 @@ Exclude = Annotated[
     list[str] | None, typer.Option(help="A component to leave out. May be given several times.")
 ]
 GpuId = Annotated[int, typer.Option(help="The GPU to use, or -1 for the CPU.")]
-
-
-def load_pipeline(name: str, exclude: Sequence[str] | None = None) -> Language:
-    if not (spacy.util.is_package(name) or (Path(name) / "config.cfg").is_file()):
-        hint = " In the checkout, run: pip install . ./pipelines/zh_eventx" if name == READY else ""
-        raise EventxError(f"{name}: no installed pipeline or pipeline folder has this name.{hint}")
-    try:
-        nlp = spacy.load(name)
-    except Exception as error:
-        raise EventxError(f"{name}: this pipeline cannot be loaded: {error}") from None
-    for component in exclude or ():
-        if component not in nlp.pipe_names:
-            raise EventxError(f"{name} has no {component!r}. It has {', '.join(nlp.pipe_names)}.")
-        nlp.remove_pipe(component)
-    return nlp
-
-
-def use_gpu(gpu_id: int) -> None:
-    if gpu_id < 0:
-        return
-    try:
-        import torch
-
-        torch.cuda.get_device_name(gpu_id)
-        spacy.require_gpu(gpu_id)
-    except (AssertionError, RuntimeError, ValueError):
-        raise EventxError(
-            f"GPU {gpu_id} cannot be used. It needs an NVIDIA driver, a CUDA build of torch "
-            "(https://pytorch.org/get-started) and CuPy (pip install cupy-cuda12x). "
-            "To use the CPU, set gpu_id to -1."
-        ) from None
 
 
 def refuse_overwriting(output: Path | None, inputs: Iterable[Path]) -> None:

@@ -17,20 +17,11 @@ from ..annotations.validate import Json
 from ..errors import EventxError
 from ..files import replacing
 from ..formats.source import Located, Source
+from ..loading import READY, load_pipeline, use_gpu
 from ..pipeline import TableTagger, TriggerTagger
 from ..scoring import Count, Scores, event_types
 from ..training.corpus import give
-from .common import (
-    READY,
-    Encoding,
-    Exclude,
-    GpuId,
-    Model,
-    load_pipeline,
-    print_table,
-    refuse_overwriting,
-    use_gpu,
-)
+from .common import Encoding, Exclude, GpuId, Model, print_table, refuse_overwriting
 
 
 class Given(StrEnum):

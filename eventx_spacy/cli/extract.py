@@ -1,60 +1,119 @@
 """`eventx extract`."""
 
+import gc
 import json
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, nullcontext
+from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import IO, Annotated
 
 import typer
 from tqdm import tqdm
 
-from ..annotations import to_dict
 from ..annotations.validate import Json
+from ..engines.extractor import Chunk, Extractor, Lines, chunks_of
+from ..engines.processes import in_processes
+from ..engines.ray import on_ray
 from ..errors import EventxError
-from ..files import json_line, replacing
-from ..rendering.tables import TABLE_WRITERS
-from .common import READY, Encoding, Exclude, GpuId, Model, load_pipeline, tell, use_gpu
+from ..files import replacing
+from ..formats import parquet
+from ..loading import READY
+from ..rendering.tables import write_csv, write_xlsx
+from .common import Encoding, Exclude, GpuId, Model, tell
 from .inputs import Inputs
+from .partial import opened, partial_path, skip_done
+
+_WRITERS = {".csv": write_csv, ".xlsx": write_xlsx, ".parquet": parquet.write_results}
+
+
+class Engine(StrEnum):
+    local = "local"
+    ray = "ray"
 
 
 def extract(
     files: Annotated[
         list[Path],
         typer.Argument(
-            help=".txt (a document a file), .jsonl (id, text), folders, or - for stdin."
+            help=".txt (a document a file), .jsonl or .parquet (id, text), folders, or - for stdin."
         ),
     ],
     model: Model = READY,
     output: Annotated[
-        Path | None, typer.Option(help=".jsonl, .csv or .xlsx. By default, standard output.")
+        Path | None,
+        typer.Option(help=".jsonl, .parquet, .csv or .xlsx. By default, standard output."),
     ] = None,
     encoding: Encoding = None,
     exclude: Exclude = None,
+    processes: Annotated[
+        int | None,
+        typer.Option(min=1, help="Workers. By default one or, on Ray, one for each core."),
+    ] = None,
+    engine: Annotated[Engine, typer.Option(help="What runs the workers.")] = Engine.local,
+    address: Annotated[
+        str | None,
+        typer.Option(help="A Ray cluster to join: HOST:PORT or auto. By default, a new local Ray."),
+    ] = None,
     gpu_id: GpuId = -1,
 ) -> None:
-    """Find events, links and records, and write them as JSON Lines or a spreadsheet."""
+    """Find events, links and records. With --output, run the same command again to resume."""
+    if address and engine != Engine.ray:
+        raise EventxError("--address names a Ray cluster, so it needs --engine ray")
+    if gpu_id >= 0 and (engine == Engine.ray or (processes or 1) > 1):
+        raise EventxError("--gpu-id works in one process: leave out --processes and --engine")
     inputs = Inputs(files, encoding, output)
     if output and output.exists() and not output.is_file():
         raise EventxError(f"{output}: --output must be a file")
-    use_gpu(gpu_id)
-    results = map(to_dict, inputs.docs(load_pipeline(model, exclude)))
+    if output and output.suffix.lower() == ".parquet":
+        parquet.require_arrow()
+    extractor = Extractor(model, exclude or (), gpu_id)
+
+    def run(chunks: Iterator[Chunk]) -> Generator[Lines, None, None]:
+        if engine == Engine.ray:
+            yield from on_ray(extractor, chunks, processes, address)
+        elif processes and processes > 1:
+            yield from in_processes(extractor, chunks, processes)
+        else:
+            yield from map(extractor.lines, chunks)
+
+    def write(chunks: Iterator[Chunk], file: IO[bytes]) -> None:
+        with closing(run(chunks)) as results:
+            _write(results, file, inputs.report)
+
+    chunks = chunks_of(inputs.documents(extractor.nlp.max_length))
+    # Otherwise each full collection walks all of torch, and makes a forked worker copy it.
+    gc.freeze()
     if output is None:
-        _write(results, sys.stdout.buffer)
+        write(chunks, sys.stdout.buffer)
     else:
-        _write_file(results, output, inputs)
+        job = extractor.fingerprint() + b"\0".join(bytes(path.resolve()) for path in files)
+        with opened(gathered := partial_path(output, job)) as file:
+            try:
+                write(skip_done(file, gathered, chunks, extractor, inputs.report), file)
+            except BaseException:
+                if file.tell():
+                    tell(f"The results so far are in {gathered}. The same command resumes.")
+                raise
+            file.close()
+            _publish(gathered, output, failed=bool(inputs.errors))
     if inputs.errors:
         raise typer.Exit(1)
 
 
-def _write(results: Iterable[Json], file: IO[bytes]) -> None:
-    for data in tqdm(results, unit=" documents", disable=None):
-        with tqdm.external_write_mode() if file.isatty() else nullcontext():
-            file.write(json_line(data))
-            file.flush()
+def _write(results: Iterator[Lines], file: IO[bytes], report: Callable[[Exception], None]) -> None:
+    with tqdm(unit=" documents", disable=None) as progress:
+        for lines in results:
+            with tqdm.external_write_mode() if file.isatty() else nullcontext():
+                for line in lines:
+                    if isinstance(line, EventxError):
+                        report(line)
+                    else:
+                        file.write(line)
+                file.flush()
+            progress.update(len(lines))
 
 
 def _read(path: Path) -> Iterator[Json]:
@@ -62,34 +121,19 @@ def _read(path: Path) -> Iterator[Json]:
         yield from map(json.loads, file)
 
 
-def _write_file(results: Iterable[Json], output: Path, inputs: Inputs) -> None:
-    """Results gather beside the output, and replace an existing one only if nothing went wrong."""
-    output.parent.mkdir(parents=True, exist_ok=True)
-    with NamedTemporaryFile(
-        dir=output.parent, prefix=f"{output.name}.", suffix=".partial", delete=False
-    ) as file:
-        gathered = Path(file.name)
-        try:
-            _write(results, file)
-        except BaseException:
-            _keep(gathered)
-            raise
-    if inputs.errors and (output.exists() or not gathered.stat().st_size):
+def _publish(gathered: Path, output: Path, *, failed: bool) -> None:
+    """An existing output is replaced only if nothing went wrong."""
+    has_results = bool(gathered.stat().st_size)
+    if failed and (output.exists() or not has_results):
         tell(f"{output} was left as it was.")
-        _keep(gathered)
+        if has_results:
+            tell(f"The results so far are in {gathered}, as JSON Lines.")
         return
     with replacing(output) as temporary:
-        if write_table := TABLE_WRITERS.get(output.suffix.lower()):
+        if write_table := _WRITERS.get(output.suffix.lower()):
             write_table(temporary, partial(_read, gathered))
         else:
             temporary.touch()
             gathered.chmod(temporary.stat().st_mode)
             gathered.replace(temporary)
     gathered.unlink(missing_ok=True)
-
-
-def _keep(gathered: Path) -> None:
-    if gathered.stat().st_size:
-        tell(f"The results so far are in {gathered}, as JSON Lines.")
-    else:
-        gathered.unlink()

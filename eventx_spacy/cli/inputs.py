@@ -1,16 +1,13 @@
 """The texts that `extract`, `show` and `render` read. A bad one is reported, and the rest go on."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
-from spacy.language import Language
-from spacy.tokens import Doc
-
-from ..annotations import store
+from ..engines.extractor import text_problem
 from ..errors import EventxError
-from ..formats import native
+from ..formats import native, parquet
 from ..formats.source import STDIN, Located, Source, json_object, numbered_lines
 from ..text.tokenizer import replace_surrogates
 from .common import refuse_overwriting, tell
@@ -25,17 +22,7 @@ class Inputs:
     ) -> None:
         refuse_overwriting(output, paths)
         self.source = Source(STDIN, encoding)
-        self.files: list[Path] = []
-        for path in paths:
-            found = Source(path).files(".txt", ".jsonl")
-            others = list(set(Source(path).files("")) - set(found))
-            found, others = (
-                [file for file in files if not (output and file.resolve() == output.resolve())]
-                for files in (found, others)
-            )
-            if others:
-                tell(f"Warning: {path}: {len(others)} files were skipped: not .txt or .jsonl")
-            self.files += found
+        self.files = [file for path in paths for file in _files(path, output)]
         self.errors = 0
 
     def report(self, error: Exception) -> None:
@@ -47,11 +34,20 @@ class Inputs:
         for path in self.files:
             try:
                 if path.suffix == ".spacy":
-                    yield from (_checked(d, longest) for d in native.read_file(self.source, path))
-                    continue
-                with self.source.open(path) as stream:
-                    yield from self._read(path, stream, longest)
+                    yield from self._good(native.read_file(self.source, path), longest)
+                elif path.suffix.lower() == ".parquet":
+                    yield from self._good(parquet.read_texts(path), longest)
+                else:
+                    with self.source.open(path) as stream:
+                        yield from self._read(path, stream, longest)
             except (EventxError, OSError) as error:
+                self.report(error)
+
+    def _good(self, documents: Iterable[Located], longest: int) -> Iterator[Located]:
+        for located in documents:
+            try:
+                yield _checked(located, longest)
+            except EventxError as error:
                 self.report(error)
 
     def _read(self, path: Path, stream: IO[str], longest: int) -> Iterator[Located]:
@@ -72,24 +68,25 @@ class Inputs:
             except EventxError as error:
                 self.report(error)
 
-    def docs(self, nlp: Language) -> Iterator[Doc]:
-        """The pipeline's results. Any labels in the input are ignored."""
-        return nlp.pipe(as_doc(nlp, data) for _, data in self.documents(nlp.max_length))
 
-
-def as_doc(nlp: Language, data: dict) -> Doc:
-    doc = nlp.make_doc(data["text"])
-    store.put(doc, store.ID, data["id"])
-    return doc
+def _files(path: Path, output: Path | None) -> list[Path]:
+    """A folder's text files or, if it has none, its Parquet files."""
+    if not path.is_dir():
+        return Source(path).files()
+    found = [f for f in Source(path).files("") if not (output and f.resolve() == output.resolve())]
+    for suffixes in ((".txt", ".jsonl"), (".parquet",)):
+        if wanted := [file for file in found if file.name.lower().endswith(suffixes)]:
+            if others := len(found) - len(wanted):
+                tell(f"Warning: {path}: {others} files were skipped: not {' or '.join(suffixes)}")
+            return wanted
+    raise EventxError(f"{path}: no .txt, .jsonl or .parquet file in this folder")
 
 
 def _checked(located: Located, longest: int) -> Located:
     place, data = located
     named = f"{place}: document {data['id']!r}" if "id" in data else place
-    if not isinstance(text := data.get("text"), str):
-        raise EventxError(f'{named}: "text" is missing, or is not a string')
-    if len(text) > longest:
-        raise EventxError(f"{named}: longer than the limit of {longest:,} characters. Split it.")
-    if (whole := replace_surrogates(text)) != text:
+    if problem := text_problem(data.get("text"), longest):
+        raise EventxError(f"{named}: {problem}")
+    if (whole := replace_surrogates(data["text"])) != data["text"]:
         tell(f"Warning: {named}: half a surrogate pair was replaced by U+FFFD")
-    return Located(place, {"id": place, **data, "text": whole})
+    return Located(named, {"id": place, **data, "text": whole})

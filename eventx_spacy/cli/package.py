@@ -12,7 +12,8 @@ from spacy.cli.package import package as spacy_package
 from spacy.util import load_meta
 
 from ..errors import EventxError
-from .common import READY, tell
+from ..loading import READY
+from .common import tell
 
 
 def package(

@@ -12,13 +12,15 @@ from spacy.vocab import Vocab
 
 from ..annotations import annotate, store
 from ..annotations.validate import validate
+from ..engines.extractor import as_doc
 from ..errors import EventxError
 from ..files import replacing
+from ..loading import READY, load_pipeline
 from ..rendering import page
 from ..rendering.graph import causal_chains
 from ..text.tokenizer import CharacterTokenizer
-from .common import READY, Encoding, Exclude, Model, load_pipeline, print_table, tell
-from .inputs import Inputs, as_doc
+from .common import Encoding, Exclude, Model, print_table, tell
+from .inputs import Inputs
 
 Files = Annotated[
     list[Path],

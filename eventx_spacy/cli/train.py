@@ -14,10 +14,11 @@ from spacy.util import load_config
 from ..errors import EventxError
 from ..files import replacing
 from ..formats import read_corpus
+from ..loading import READY, load_pipeline, use_gpu
 from ..training import loop
 from ..training.assemble import event_pipes
 from ..training.recipe import Recipe
-from .common import READY, GpuId, load_pipeline, tell, use_gpu
+from .common import GpuId, tell
 
 Output = Annotated[
     Path, typer.Option(help="The folder for checkpoints and for `model`, the result.")

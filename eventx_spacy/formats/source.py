@@ -61,7 +61,8 @@ class Source:
         ]
         wanted = [path for path in found if path.name.lower().endswith(suffixes)]
         if not wanted:
-            raise EventxError(f"{self.path}: no {' or '.join(suffixes)} file in this folder")
+            kind = f"{' or '.join(suffixes)} file".lstrip()
+            raise EventxError(f"{self.path}: no {kind} in this folder")
         return wanted
 
     @contextmanager

@@ -74,9 +74,17 @@ def _cpu_has_bfloat16() -> bool:
     return getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
 
 
-def _training_precision() -> AbstractContextManager[Any]:
+def fast_precision() -> AbstractContextManager[Any]:
     """Train in bfloat16 on CPUs where that is faster. Predictions always use full precision."""
     return torch.autocast("cpu", enabled=_cpu_has_bfloat16())
+
+
+def limit_kernel_caches() -> None:
+    """oneDNN keeps a kernel for each shape of batch. In training, where shapes seldom repeat,
+    those lie between the large tensors and so fragment the heap by gigabytes.
+    """
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "1")
 
 
 def on_encoder(name: str, encoder: Encoder, network: Callable[..., Network]) -> Model:
@@ -104,7 +112,7 @@ def _forward(model: Model, items: Sequence[Item], is_train: bool) -> tuple[Any, 
             vectors = torch.cat([encoder.predict(part) for part in parts])
             layout = Layout(lengths, device=vectors.device)
             return network.predict(vectors, layout, items), lambda _: None
-    with torch.enable_grad(), _training_precision():
+    with torch.enable_grad(), fast_precision():
         encoded, backprop_encoder = encoder.begin_update(texts)
         vectors = encoded.detach().requires_grad_()
         loss = network.loss(vectors, Layout(lengths, device=vectors.device), items)

@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -45,6 +46,14 @@ class Table(Item):
 
     def owns(self, trigger: Scored) -> bool:
         return self.window.owns(self.window.start + trigger.start)
+
+
+class Read(NamedTuple):
+    """The text after the GAT. Each is (characters, a width)."""
+
+    vectors: Tensor
+    for_triggers: Tensor
+    for_rows: Tensor
 
 
 class TableNetwork(Network):
@@ -90,7 +99,7 @@ class TableNetwork(Network):
             width=row_width, labels=schema.roles or [""], each=POINTERS, bias=-5
         )
 
-    def _read(self, vectors: Tensor, layout: Layout, tables: Sequence[Table]) -> Tensor:
+    def read(self, vectors: Tensor, layout: Layout, tables: Sequence[Table]) -> Read:
         parses = [
             t.parse.dropped() if self.training and random.random() < self.parse_dropout else t.parse
             for t in tables
@@ -104,32 +113,36 @@ class TableNetwork(Network):
         senders, receivers = torch.cat([children, parents]), torch.cat([parents, children])
         for layer in self.graph:
             vectors = layer(vectors, senders=senders, receivers=receivers)
-        return self.dropout(vectors)
+        vectors = self.dropout(vectors)
+        return Read(vectors, *self.cell(vectors).chunk(2, dim=1))
 
-    def _trigger_logits(self, vectors: Tensor, cells: Tensor, layout: Layout) -> Tensor:
-        gist = self.gist(segment_max(vectors, layout.owner, len(layout.lengths)))
-        return self.triggers(nn.functional.gelu(cells + gather(gist, layout.owner) / 4))
+    def trigger_logits(self, read: Read, layout: Layout) -> Tensor:
+        """Pointer logits (characters, types, 3)."""
+        gist = self.gist(segment_max(read.vectors, layout.owner, len(layout.lengths)))
+        return self.triggers(nn.functional.gelu(read.for_triggers + gather(gist, layout.owner) / 4))
 
-    def _mark_triggers(self, cells: Tensor, layout: Layout, tables: Sequence[Table]) -> Tensor:
-        marks = np.zeros(len(cells), dtype=np.int64)
+    def marked(self, read: Read, layout: Layout, tables: Sequence[Table]) -> Read:
+        """Each row also knows where the other triggers stand."""
+        marks = np.zeros(len(read.vectors), dtype=np.int64)
         for offset, table in zip(layout.starts, tables, strict=True):
             for trigger in table.triggers or ():
                 marks[offset + trigger.start : offset + trigger.end] = 1
-        return cells + self.in_trigger(layout.tensor(marks))
+        return read._replace(for_rows=read.for_rows + self.in_trigger(layout.tensor(marks)))
 
-    def _row_logits(
-        self, vectors: Tensor, cells: Tensor, layout: Layout, rows: Sequence[tuple[int, Row]]
+    def row_logits(
+        self, read: Read, layout: Layout, rows: Sequence[tuple[int, Row]]
     ) -> tuple[Tensor, Tensor, Layout]:
         """Pointer logits (cells, roles, 3), and whether each row's type has the role."""
         windows = np.array([window for window, _ in rows])
         spans = np.array([(row.trigger.start, row.trigger.end) for _, row in rows])
         types = layout.tensor([row.trigger.label for _, row in rows])
         along = Layout(layout.lengths[windows], device=layout.device)
-        condition = self.condition(span_mean(vectors, spans + layout.starts[windows, None]))
+        condition = self.condition(span_mean(read.vectors, spans + layout.starts[windows, None]))
         scale, shift = gather(condition + self.types(types + 1), along.owner).chunk(2, dim=1)
         start, end = along.tensor(spans)[along.owner].T
         distance = (along.position - start).clamp(max=0) + (along.position - end + 1).clamp(min=0)
-        own = gather(cells, along.tensor(layout.starts[windows])[along.owner] + along.position)
+        places = along.tensor(layout.starts[windows])[along.owner] + along.position
+        own = gather(read.for_rows, places)
         table = own * 2 * scale.sigmoid() + shift + self.distances(distance)
         allowed = torch.tensor(
             [row or [False] for row in self.schema.allowed], device=layout.device
@@ -138,35 +151,29 @@ class TableNetwork(Network):
         return logits, allowed[types][along.owner], along
 
     def loss(self, vectors: Tensor, layout: Layout, items: Sequence[Table]) -> Tensor:
-        vectors = self._read(vectors, layout, items)
-        for_triggers, for_rows = self.cell(vectors).chunk(2, dim=1)
-        logits = self._trigger_logits(vectors, for_triggers, layout)
+        read = self.read(vectors, layout, items)
+        logits = self.trigger_logits(read, layout)
         targets = pointer_targets((t.triggers or () for t in items), layout, logits.shape[1])
         learn = layout.tensor([table.learn_triggers for table in items])[layout.owner, None]
         loss = 2 * (pointer_loss(logits, targets, smoothing=self.smoothing) * learn).sum()
-        if rows := [(i, row) for i, table in enumerate(items) for row in table.rows]:
-            cells = self._mark_triggers(for_rows, layout, items)
-            logits, allowed, along = self._row_logits(vectors, cells, layout, rows)
+        if rows := rows_of(items):
+            logits, allowed, along = self.row_logits(self.marked(read, layout, items), layout, rows)
             targets = pointer_targets((row.arguments for _, row in rows), along, logits.shape[1])
             loss = loss + (pointer_loss(logits, targets, smoothing=self.smoothing) * allowed).sum()
         return loss / len(items)
 
     def predict(self, vectors: Tensor, layout: Layout, items: Sequence[Table]) -> list[list[Row]]:
         trigger_threshold, argument_threshold = items[0].thresholds
-        vectors = self._read(vectors, layout, items)
-        for_triggers, for_rows = self.cell(vectors).chunk(2, dim=1)
+        read = self.read(vectors, layout, items)
         if items[0].triggers is None:
-            scores = self._trigger_logits(vectors, for_triggers, layout).sigmoid().cpu().numpy()
+            scores = self.trigger_logits(read, layout).sigmoid().cpu().numpy()
             found = decode_spans(scores, layout, trigger_threshold)
-            items = [
-                _with_triggers(table, spans) for table, spans in zip(items, found, strict=True)
-            ]
-        cells = self._mark_triggers(for_rows, layout, items)
-        rows = [(i, row) for i, table in enumerate(items) for row in table.rows]
+            items = list(map(with_triggers, items, found))
+        read, rows = self.marked(read, layout, items), rows_of(items)
         results: list[list[Row]] = [[] for _ in items]
         step = max(_MOST_CELLS // int(layout.lengths.max()), 1)
         for part in (rows[first : first + step] for first in range(0, len(rows), step)):
-            logits, allowed, along = self._row_logits(vectors, cells, layout, part)
+            logits, allowed, along = self.row_logits(read, layout, part)
             scores = (logits.sigmoid() * allowed[..., None]).cpu().numpy()
             for (i, row), spans in zip(
                 part, decode_spans(scores, along, argument_threshold), strict=True
@@ -175,7 +182,11 @@ class TableNetwork(Network):
         return results
 
 
-def _with_triggers(table: Table, triggers: list[Scored]) -> Table:
+def rows_of(tables: Sequence[Table]) -> list[tuple[int, Row]]:
+    return [(i, row) for i, table in enumerate(tables) for row in table.rows]
+
+
+def with_triggers(table: Table, triggers: list[Scored]) -> Table:
     return replace(table, triggers=triggers, rows=[Row(t) for t in triggers if table.owns(t)])
 
 

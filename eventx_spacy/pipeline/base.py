@@ -118,6 +118,7 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
         another kind gives only its encoder.
         """
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
+        bridge.limit_kernel_caches()
         before = self.schema
         self.schema = Schema() if self.model.shims else deepcopy(before)
         for label in labels or ():

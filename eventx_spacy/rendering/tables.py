@@ -75,6 +75,3 @@ def write_xlsx(path: Path, documents: Documents) -> None:
                 if cell != "":
                     write = sheet.write_string if isinstance(cell, str) else sheet.write_number
                     write(number, column, cell)
-
-
-TABLE_WRITERS = {".csv": write_csv, ".xlsx": write_xlsx}

@@ -1,0 +1,106 @@
+"""The file beside `--output` in which results gather, and from which an interrupted run goes on."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from shutil import copyfileobj
+from tempfile import NamedTemporaryFile
+from typing import IO
+
+from filelock import FileLock, Timeout
+
+from ..annotations.validate import Json
+from ..engines.extractor import Chunk, Extractor
+from ..errors import EventxError
+from .common import tell
+
+
+def partial_path(output: Path, job: bytes) -> Path:
+    """Another `job`, such as another model's, never takes up or replaces these results."""
+    return output.with_name(f"{output.name}.{hashlib.sha256(job).hexdigest()[:8]}.partial")
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    """The file, made if need be, for this run alone. It is removed if it stays empty."""
+
+    def privately(name: str, flags: int) -> int:
+        return os.open(name, flags | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0), 0o600)
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path.with_name(f".{path.name}.lock"))
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise EventxError(f"{path}: the same command is already running") from None
+    try:
+        with open(path, "r+b", opener=privately) as file:
+            yield file
+    finally:
+        if path.exists() and not path.stat().st_size:
+            path.unlink()
+        lock.release()
+        Path(lock.lock_file).unlink(missing_ok=True)
+
+
+def skip_done(
+    file: IO[bytes],
+    path: Path,
+    chunks: Iterator[Chunk],
+    extractor: Extractor,
+    report: Callable[[Exception], None],
+) -> Iterator[Chunk]:
+    """The chunks whose results the file lacks. It is cut back to the whole chunks before them."""
+    done = 0
+    for chunk in chunks:
+        start, failures = file.tell(), []
+        for located in chunk:
+            if not (line := file.readline()).endswith(b"\n"):
+                break
+            if _answers(line, located.data):
+                continue
+            # A document has no line if it failed, and then it fails again; or if it is new.
+            if not isinstance(again := extractor.lines([located])[0], EventxError):
+                file.seek(start)
+                _set_aside(file, path)
+                break
+            failures.append(again)
+            file.seek(-len(line), os.SEEK_CUR)
+        else:
+            done += len(chunk)
+            for failure in failures:
+                report(failure)
+            continue
+        file.seek(start)
+        chunks = chain([chunk], chunks)
+        break
+    else:
+        _set_aside(file, path)
+    file.truncate()
+    if done:
+        tell(f"Resuming after {done:,} documents.")
+    return chunks
+
+
+def _answers(line: bytes, data: Json) -> bool:
+    try:
+        found = json.loads(line)
+        return json.dumps([found["id"], found["text"]]) == json.dumps([data["id"], data["text"]])
+    except (ValueError, KeyError, TypeError):
+        return False
+
+
+def _set_aside(file: IO[bytes], path: Path) -> None:
+    """The rest may be all that is left of a text that came through a pipe."""
+    start = file.tell()
+    if start < os.fstat(file.fileno()).st_size:
+        with NamedTemporaryFile(
+            dir=path.parent, prefix=f"{path.stem}.", suffix=".old", delete=False
+        ) as aside:
+            copyfileobj(file, aside)
+        tell(f"Earlier results that no longer follow the input were moved to {aside.name}.")
+    file.seek(start)

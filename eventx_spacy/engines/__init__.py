@@ -1,0 +1,1 @@
+"""Run a pipeline over any amount of text: in this process, in several, or on Ray."""

@@ -1,0 +1,86 @@
+"""What every engine runs: a pipeline over chunks of documents, of which any may fail alone."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from .. import __version__
+from ..annotations import store, to_dict
+from ..annotations.validate import Json
+from ..errors import EventxError
+from ..files import json_line
+from ..formats.source import Located
+from ..loading import READY, load_pipeline, use_gpu
+from ..pipeline.batching import by_size
+
+# A few seconds of work. All engines cut the same chunks, and so agree to the last digit.
+_CHUNK_CHARACTERS = 24_000
+
+Chunk = list[Located]
+# For each document of a chunk, its line of JSON or what went wrong.
+Lines = list[bytes | EventxError]
+
+
+def chunks_of(documents: Iterable[Located]) -> Iterator[Chunk]:
+    # Only these two keys are read, and the others may be large.
+    bare = (Located(place, {"id": d["id"], "text": d["text"]}) for place, d in documents)
+    return by_size(bare, lambda located: len(located.data["text"]), _CHUNK_CHARACTERS)
+
+
+def text_problem(text: object, longest: int) -> str | None:
+    if not isinstance(text, str):
+        return '"text" is missing, or is not a string'
+    if len(text) > longest:
+        return f"longer than the limit of {longest:,} characters. Split it."
+    return None
+
+
+def as_doc(nlp: Language, data: Json) -> Doc:
+    doc = nlp.make_doc(data["text"])
+    store.put(doc, store.ID, data["id"])
+    return doc
+
+
+@dataclass
+class Extractor:
+    """The pipeline is loaded at first use, once in each process."""
+
+    model: str = READY
+    exclude: Sequence[str] = ()
+    gpu_id: int = -1
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return type(self), (self.model, self.exclude, self.gpu_id)
+
+    @cached_property
+    def nlp(self) -> Language:
+        use_gpu(self.gpu_id)
+        return load_pipeline(self.model, self.exclude)
+
+    def fingerprint(self) -> bytes:
+        """Equal only for extractors that give the same results."""
+        digest = hashlib.sha256(repr([__version__, self.nlp.pipe_names]).encode())
+        root, parts = self.nlp.path, {"config.cfg", "tokenizer", "vocab", *self.nlp.pipe_names}
+        assert root is not None
+        for path in sorted(root.rglob("*")):
+            if path.relative_to(root).parts[0] in parts and path.is_file():
+                with path.open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.digest()
+
+    def results(self, chunk: Chunk) -> list[Json | EventxError]:
+        nlp = self.nlp
+        try:
+            return [to_dict(doc) for doc in nlp.pipe(as_doc(nlp, data) for _, data in chunk)]
+        except Exception as error:
+            if len(chunk) == 1:
+                return [EventxError(f"{chunk[0].place}: {type(error).__name__}: {error}")]
+        half = len(chunk) // 2
+        return self.results(chunk[:half]) + self.results(chunk[half:])
+
+    def lines(self, chunk: Chunk) -> Lines:
+        return [r if isinstance(r, EventxError) else json_line(r) for r in self.results(chunk)]

@@ -1,0 +1,56 @@
+"""Extract in several processes of one machine, each on one thread, and keep the order."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+
+import torch
+
+from ..errors import EventxError
+from .extractor import Chunk, Extractor, Lines
+
+_extractor: Extractor
+
+
+def _start_worker(extractor: Extractor) -> None:
+    global _extractor
+    _extractor = extractor
+    torch.set_num_threads(1)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A pool's workers would otherwise wait for ever once their parent is killed."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
+
+
+def _lines(chunk: Chunk) -> Lines:
+    return _extractor.lines(chunk)
+
+
+def in_processes(extractor: Extractor, chunks: Iterable[Chunk], processes: int) -> Iterator[Lines]:
+    pool = ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(extractor,))
+    # `pool.map` would read all of the input at once.
+    waiting: deque[Future[Lines]] = deque()
+    try:
+        for chunk in chunks:
+            waiting.append(pool.submit(_lines, chunk))
+            if len(waiting) > 3 * processes:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    except BrokenProcessPool:
+        raise EventxError(
+            "A worker process was killed. If memory ran out, use fewer --processes."
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
