@@ -34,7 +34,8 @@ def score(gold: list[Json], found: Iterable[Json]) -> Scores:
 def memory(field: str, process: int | str = "self") -> float:
     """Megabytes that a Linux process holds now (VmRSS), or held at most (VmHWM)."""
     status = Path(f"/proc/{process}/status").read_text()
-    return int(re.findall(rf"{field}:\s+(\d+)", status)[0]) / 1024
+    # A process that has just ended has no such line.
+    return sum(map(int, re.findall(rf"{field}:\s+(\d+)", status))) / 1024
 
 
 def in_new_process(function: Callable, *arguments: object) -> Any:

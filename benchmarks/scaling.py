@@ -1,30 +1,27 @@
-"""Time and peak memory for a document, and for one ten times as long. Linux only."""
+"""Time and peak memory for a document, and for one ten times as long. Two threads; Linux only."""
 
-import multiprocessing
-import re
 import time
 from pathlib import Path
 
 import spacy
+import torch
 import typer
-from common import corpus
+from common import corpus, in_new_process, memory
 
 from eventx_spacy import from_dict
 from eventx_spacy.annotations.validate import Json
 
 
-def memory(field: str) -> float:
-    return int(re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
-
-
-def measure(model: str, only: list[str], data: Json, warm_up: Json) -> tuple[float, float]:
+def measure(model: str, only: list[str], data: Json, warm_up: Json) -> tuple[float, float, float]:
+    """Seconds, and the peak megabytes that the document adds and that the process holds."""
+    torch.set_num_threads(2)
     nlp = spacy.load(model, enable=only)
     nlp(from_dict(nlp, warm_up))
     doc = from_dict(nlp, data)
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
-    before, start = memory("VmRSS"), time.process_time()
+    before, start = memory("VmRSS"), time.perf_counter()
     nlp(doc)
-    return time.process_time() - start, memory("VmHWM") - before
+    return time.perf_counter() - start, memory("VmHWM") - before, memory("VmHWM")
 
 
 def with_events(documents: list[Json], count: int) -> Json:
@@ -53,13 +50,13 @@ def main(corpora: Path, model: str = "zh_eventx") -> None:
         "Whole pipeline, 10,000 and 100,000 characters": ([], by_length),
     }
     for title, (only, (warm_up, *documents)) in cases.items():
-        results = []
-        for data in documents:
-            with multiprocessing.get_context("spawn").Pool(1) as pool:
-                results.append(pool.apply(measure, (model, only, data, warm_up)))
-        (short, small), (long, large) = results
+        results = (in_new_process(measure, model, only, data, warm_up) for data in documents)
+        (short, small, _), (long, large, peak) = results
         print(f"{title}: {long / short:.1f}× the time ({long:.1f} s), ", end="")
-        print(f"{large / small:.1f}× the added memory ({large:.0f} MB)", flush=True)
+        print(
+            f"{large / small:.1f}× the added memory ({large:.0f} MB), peak {peak:.0f} MB",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

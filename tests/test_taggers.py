@@ -1,3 +1,4 @@
+import math
 from collections import Counter
 
 import pytest
@@ -99,3 +100,18 @@ def test_the_graph_and_the_tags_are_learned(ready):
         assert weights.abs().sum() > 0
     assert network.graph[0].attend.grad.abs().sum() > 0
     assert network.tags.weight.grad[1:].abs().sum() > 0
+
+
+@pytest.mark.parametrize("component", [TABLE, TRIGGERS], ids=lambda component: component.name)
+def test_calibration_moves_scores_and_the_threshold_follows(component, trained):
+    def scores(**settings):
+        nlp = component.blank(**settings).from_bytes(trained(component).to_bytes())
+        return [event["score"] for data in component.results(nlp) for event in data["events"]]
+
+    plain = scores(threshold=0.5)
+    thirded_odds = [p / (3 - 2 * p) for p in plain]
+    moved = scores(threshold=0.25, calibration=[1.0, -math.log(3)])
+    assert plain and moved == pytest.approx(thirded_odds, abs=0.003)
+    assert scores(threshold=0.5, calibration=[0.01, -1.0]) == []
+    with pytest.raises(EventxError, match="slope"):
+        component.blank(calibration=[0.0, 0.0])

@@ -14,11 +14,12 @@ from tqdm import tqdm
 from .. import formats
 from ..annotations import from_dict, to_dict
 from ..annotations.validate import Json
+from ..engines.extractor import text_problem
 from ..errors import EventxError
 from ..files import replacing
 from ..formats.source import Located, Source
 from ..loading import READY, load_pipeline, use_gpu
-from ..pipeline import TableTagger, TriggerTagger
+from ..pipeline.finding import FinderPipe
 from ..scoring import Count, Scores, event_types
 from ..training.corpus import give
 from .common import Encoding, Exclude, GpuId, Model, print_table, refuse_overwriting
@@ -92,12 +93,12 @@ def evaluate(
 
 def predict(nlp: Language, gold: list[Located], given: Given = Given.nothing) -> Iterator[Json]:
     for place, data in gold:
-        if len(data["text"]) > nlp.max_length:
-            raise EventxError(f"{place}: longer than the limit of {nlp.max_length:,} characters")
+        if problem := text_problem(data["text"], nlp.max_length):
+            raise EventxError(f"{place}: {problem}")
     replaced = [
         name
         for name, pipe in nlp.pipeline
-        if isinstance(pipe, TableTagger | TriggerTagger)
+        if isinstance(pipe, FinderPipe)
         and (given == Given.arguments or (given == Given.triggers and not pipe.needs_events))
     ]
     docs = (give(from_dict(nlp, data), nlp.make_doc(data["text"]), given.value) for _, data in gold)

@@ -15,6 +15,7 @@ from ..errors import EventxError
 from ..files import json_line
 from ..formats.source import Located
 from ..loading import READY, load_pipeline, use_gpu
+from ..models.bridge import limit_kernel_caches
 from ..pipeline.batching import by_size
 
 # A few seconds of work. All engines cut the same chunks, and so agree to the last digit.
@@ -58,6 +59,7 @@ class Extractor:
 
     @cached_property
     def nlp(self) -> Language:
+        limit_kernel_caches()
         use_gpu(self.gpu_id)
         return load_pipeline(self.model, self.exclude)
 

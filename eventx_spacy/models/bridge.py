@@ -80,8 +80,8 @@ def fast_precision() -> AbstractContextManager[Any]:
 
 
 def limit_kernel_caches() -> None:
-    """oneDNN keeps a kernel for each shape of batch. In training, where shapes seldom repeat,
-    those lie between the large tensors and so fragment the heap by gigabytes.
+    """oneDNN keeps a kernel for each shape of batch. Ours seldom repeat, and the kept kernels
+    fragment the heap by gigabytes. This acts on the whole process, so mere loading leaves it alone.
     """
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
     os.environ.setdefault("LRU_CACHE_CAPACITY", "1")

@@ -36,7 +36,7 @@ def compact_encoder(
     model: Encoder = Model(
         "compact_encoder",
         _compact_forward,
-        init=_warm_start if warm_start else None,
+        init=_warm_start if warm_start and width == _WARM_SHAPE["width"] else None,
         dims={"nO": width},
         attrs={"character_dropout": character_dropout, "learn_rate_scale": learn_rate_scale},
     )
@@ -49,8 +49,7 @@ def compact_encoder(
 def _warm_start(model: Encoder, X: Any = None, Y: Any = None) -> None:
     warm = CharacterEncoder(**_WARM_SHAPE, dropout=0.0)
     warm.load_state_dict(packaged_tensors("warm_encoder.safetensors"))
-    if model.get_dim("nO") == _WARM_SHAPE["width"]:
-        copy_weights(warm, module_of(model))
+    copy_weights(warm, module_of(model))
 
 
 def _hide_characters(texts: list[str], rate: float) -> list[str]:

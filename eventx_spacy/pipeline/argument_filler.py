@@ -72,12 +72,13 @@ class ArgumentFiller(EventPipe[FillPassage]):
     def _kind(self, role: str) -> str:
         return self.kinds.get(role, role)
 
-    def _gold(self, gold: Doc) -> tuple[Sequence[Event], filler_gold.Fills, list[Argument]]:
+    def _gold(self, gold: Doc) -> filler_gold.Gold:
         events, fills, hidden = gold._.events, filler_gold.Fills(), list[Argument]()
         if self.schema.extra["hide_repeats"]:
             events, fills, hidden = filler_gold.hide_repeats(events, self._kind, self.reach)
         scenes = filler_gold.scene_arguments(gold, self.scene_roles)
-        return events, scenes | fills | filler_gold.shared_arguments(gold._.events), hidden
+        shared = filler_gold.shared_arguments(gold._.events)
+        return filler_gold.Gold(events, scenes | fills | shared, shared, hidden)
 
     def learn_labels(self, schema: Schema, examples: Sequence[Example]) -> None:
         events = [event for example in examples for event in example.reference._.events]
@@ -85,7 +86,7 @@ class ArgumentFiller(EventPipe[FillPassage]):
             schema.add(event.type, (argument.role for argument in event.arguments))
         no_gold = not filler_gold.shared_arguments(events)
         schema.extra["hide_repeats"] = no_gold if self.hide_repeats is None else self.hide_repeats
-        roles = {role for example in examples for _, role in self._gold(example.reference)[1]}
+        roles = {role for example in examples for _, role in self._gold(example.reference).fills}
         schema.extra["fillable"] = sorted(roles)
 
     def _passages(self, doc: Doc, events: Sequence[Event]) -> Iterator[FillPassage]:
@@ -144,9 +145,8 @@ class ArgumentFiller(EventPipe[FillPassage]):
         return list(self._passages(doc, self.events_of(doc)))
 
     def gold_items(self, example: Example, lost: Counter[str]) -> list[FillPassage]:
-        events, fills, hidden = self._gold(example.reference)
+        events, fills, shared, hidden = self._gold(example.reference)
         self.require_known_types(events)
-        shared = filler_gold.shared_arguments(example.reference._.events)
         marked = bool(shared or hidden)
         bare = [replace(event, arguments=event.stated) for event in events]
         passages, reached = list(self._passages(example.predicted, bare)), set()

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc
@@ -14,6 +15,13 @@ from ..text import view_of
 
 # For an event's key and an empty role, the texts that would rightly fill it.
 Fills = dict[tuple[str, str], set[str]]
+
+
+class Gold(NamedTuple):
+    events: Sequence[Event]  # without the hidden arguments
+    fills: Fills  # from all three sources
+    shared: Fills  # those that the data marks itself
+    hidden: list[Argument]
 
 
 def shared_arguments(events: Sequence[Event]) -> Fills:

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 
 from spacy.tokens import Doc
 
-from ..annotations import Argument, Event, Mention
+from ..annotations import Event, Mention
 from ..layers.pointers import Scored
 from ..text import TextView, Window, view_of
-from .base import rounded
 
 
 def in_window(view: TextView, window: Window, mention: Mention, label: int) -> Scored | None:
@@ -33,13 +32,6 @@ def triggers_by_window(
                 held |= i == owner
         lost["triggers that cross a sentence end or hold no text"] += not held
     return found
-
-
-def found_event(
-    doc: Doc, window: Window, span: Scored, type_: str, by: str, arguments: Iterable[Argument] = ()
-) -> Event:
-    trigger = Mention(doc, *source_offsets(doc, window, span))
-    return Event(type_, trigger, list(arguments), rounded(span.score), by)
 
 
 def source_offsets(doc: Doc, window: Window, span: Scored) -> tuple[int, int]:

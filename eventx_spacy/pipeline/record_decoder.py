@@ -63,19 +63,12 @@ class RecordDecoder(EventPipe[Report]):
         self.gate_threshold, self.skip_plain_sentences = gate_threshold, skip_plain_sentences
 
     def learn_labels(self, schema: Schema, examples: Sequence[Example]) -> None:
-        distinct: Counter[tuple[str, str]] = Counter()
         for example in examples:
-            records = example.reference._.event_records
-            for record in records:
+            for record in example.reference._.event_records:
                 schema.add(record.type, (argument.role for argument in record.arguments))
-            values = {(r.type, a.role, a.text) for r in records for a in r.arguments if a.end_char}
-            distinct.update((kind, role) for kind, role, _ in values)
         schema.types = {kind: roles for kind, roles in schema.types.items() if roles}
-        # The role with the most distinct values is the one that best tells records apart.
-        schema.extra["key_roles"] = {
-            kind: max(roles, key=lambda role: distinct[kind, role])
-            for kind, roles in schema.types.items()
-        }
+        keys = key_roles(examples)
+        schema.extra["key_roles"] = {t: keys.get(t, roles[0]) for t, roles in schema.types.items()}
 
     def make_items(self, doc: Doc) -> list[Report]:
         view = view_of(doc)
@@ -161,6 +154,17 @@ class RecordDecoder(EventPipe[Report]):
         replace_records(
             doc, self.name, [r for result in results for r in self.decode(doc, *result)]
         )
+
+
+def key_roles(examples: Sequence[Example]) -> dict[str, str]:
+    """For each type, the role with the most distinct values: it best tells records apart."""
+    distinct: dict[str, Counter[str]] = defaultdict(Counter)
+    for example in examples:
+        records = example.reference._.event_records
+        values = ((r.type, a.role, a.text) for r in records for a in r.arguments if a.end_char)
+        for kind, role, _ in dict.fromkeys(values):
+            distinct[kind][role] += 1
+    return {kind: counts.most_common(1)[0][0] for kind, counts in distinct.items()}
 
 
 def _folded(view: TextView, value: Argument | UnplacedArgument) -> str | None:

@@ -9,14 +9,15 @@ from spacy.training import Example
 from thinc.api import Model
 
 from ..annotations import Argument, Event
-from ..annotations.ownership import replace_arguments, replace_events
+from ..annotations.ownership import replace_arguments
 from ..layers.pointers import Scored, without_overlaps
 from ..models.parse_features import read_parse, tags_in
 from ..models.schema import Schema
 from ..models.table import Row, Table
 from ..text import TextView, Window, view_of
-from .base import EventPipe, default_model, default_scorer, rounded
-from .placing import found_event, in_window, source_offsets, triggers_by_window
+from .base import default_model, default_scorer, rounded
+from .finding import FinderPipe
+from .placing import in_window, source_offsets, triggers_by_window
 
 
 @Language.factory(
@@ -26,6 +27,7 @@ from .placing import found_event, in_window, source_offsets, triggers_by_window
         "model": default_model("eventx.TableTagger.v1"),
         "threshold": 0.4,
         "argument_threshold": 0.35,
+        "calibration": [1.0, 0.0],
         "given_triggers": False,
         "share_triggers_with": [],
         "skip_types": [],
@@ -33,7 +35,7 @@ from .placing import found_event, in_window, source_offsets, triggers_by_window
     },
     default_score_weights={"trigger_f": 0.5, "argument_f": 0.5},
 )
-class TableTagger(EventPipe[Table]):
+class TableTagger(FinderPipe[Table]):
     """Events of one type on one trigger are merged. Arguments lie in the trigger's sentence."""
 
     def __init__(
@@ -43,15 +45,17 @@ class TableTagger(EventPipe[Table]):
         model: Model,
         threshold: float,
         argument_threshold: float,
+        calibration: list[float],
         given_triggers: bool,
         share_triggers_with: list[str],
         skip_types: list[str],
         scorer: Callable | None,
     ) -> None:
-        super().__init__(nlp, name, model, threshold, skip_types, scorer)
+        super().__init__(
+            nlp, name, model, threshold, calibration, share_triggers_with, skip_types, scorer
+        )
         self.argument_threshold = argument_threshold
         self.needs_events = given_triggers
-        self.share_triggers_with = share_triggers_with
 
     def learn_labels(self, schema: Schema, examples: Sequence[Example]) -> None:
         for example in examples:
@@ -61,7 +65,7 @@ class TableTagger(EventPipe[Table]):
 
     def _blank_tables(self, doc: Doc) -> list[Table]:
         view, parse = view_of(doc), read_parse(doc, self.schema.tags)
-        thresholds = self.threshold, self.argument_threshold
+        thresholds = self.least_probability, self.argument_threshold
         return [
             Table([view.read(w)], w, parse.cut(w.start, w.end), None, [], thresholds)
             for w in view.windows
@@ -143,9 +147,4 @@ class TableTagger(EventPipe[Table]):
             }
             replace_arguments(doc, self.name, by_key)
         else:
-            events = [
-                found_event(doc, window, span, self.labels[span.label], self.name, arguments)
-                for (window, span), arguments in found.items()
-                if self.labels[span.label] not in self.skip_types
-            ]
-            replace_events(doc, self.name, events, self.share_triggers_with)
+            self.write_events(doc, ((*place, arguments) for place, arguments in found.items()))

@@ -1,20 +1,19 @@
 """`eventx_trigger_tagger`: events without arguments, from the text alone."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
-from thinc.api import Model
 
-from ..annotations.ownership import replace_events
 from ..layers.pointers import Scored
 from ..models.schema import Schema
 from ..models.triggers import Tagged
 from ..text import view_of
-from .base import EventPipe, default_model, default_scorer
-from .placing import found_event, triggers_by_window
+from .base import default_model, default_scorer
+from .finding import FinderPipe
+from .placing import triggers_by_window
 
 
 @Language.factory(
@@ -23,27 +22,15 @@ from .placing import found_event, triggers_by_window
     default_config={
         "model": default_model("eventx.TriggerTagger.v1"),
         "threshold": 0.25,
+        "calibration": [1.0, 0.0],
         "share_triggers_with": [],
         "skip_types": [],
         "scorer": default_scorer("trigger_id", "trigger"),
     },
     default_score_weights={"trigger_id_f": 0.5, "trigger_f": 0.5},
 )
-class TriggerTagger(EventPipe[Tagged]):
+class TriggerTagger(FinderPipe[Tagged]):
     """A character has one tag, so triggers cannot overlap, and each has one type."""
-
-    def __init__(
-        self,
-        nlp: Language,
-        name: str,
-        model: Model,
-        threshold: float,
-        share_triggers_with: list[str],
-        skip_types: list[str],
-        scorer: Callable | None,
-    ) -> None:
-        super().__init__(nlp, name, model, threshold, skip_types, scorer)
-        self.share_triggers_with = share_triggers_with
 
     def learn_labels(self, schema: Schema, examples: Sequence[Example]) -> None:
         for example in examples:
@@ -68,11 +55,11 @@ class TriggerTagger(EventPipe[Tagged]):
         return items
 
     def write(self, doc: Doc, results: list[tuple[Tagged, list[Scored]]]) -> None:
-        events = [
-            found_event(doc, item.window, span, self.labels[span.label], self.name)
+        least = self.least_probability
+        found = (
+            (item.window, span, ())
             for item, spans in results
             for span in spans
-            if span.score >= self.threshold and item.window.owns(item.window.start + span.start)
-        ]
-        wanted = (event for event in events if event.type not in self.skip_types)
-        replace_events(doc, self.name, wanted, self.share_triggers_with)
+            if span.score >= least and item.window.owns(item.window.start + span.start)
+        )
+        self.write_events(doc, found)

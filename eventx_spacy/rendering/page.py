@@ -19,6 +19,7 @@ from spacy.tokens import Doc
 from ..annotations import CAUSES, Argument, Event, store
 from ..text import view_of
 from .graph import causal_chains
+from .tables import by_role
 
 _COLOURS = 8
 _MOST_LANES = 6
@@ -119,10 +120,7 @@ def record_tables(doc: Doc) -> list[tuple[str, list[str], list[dict[str, str]]]]
     """For each record type: its name, the roles in use, and each record's values by role."""
     tables = defaultdict(list)
     for record in doc._.event_records:
-        values = defaultdict(list)
-        for argument in record.arguments:
-            values[argument.role].append(argument.text)
-        tables[record.type].append({role: "; ".join(texts) for role, texts in values.items()})
+        tables[record.type].append(by_role((a.role, a.text) for a in record.arguments))
     return [
         (
             kind,

@@ -22,22 +22,27 @@ def _items(data: Json) -> Iterator[tuple[str, Json]]:
         yield from ((kind, item) for item in data.get(f"{kind}s") or ())
 
 
-def by_role(item: Json) -> dict[str, str]:
-    values: dict[str, list[str]] = {}
-    for argument in item["arguments"]:
-        values.setdefault(argument["role"], []).append(argument["text"])
-    return {role: "; ".join(texts) for role, texts in values.items()}
+def by_role(values: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """One cell for each role, from (role, text) pairs."""
+    found: dict[str, list[str]] = {}
+    for role, text in values:
+        found.setdefault(role, []).append(text)
+    return {role: "; ".join(texts) for role, texts in found.items()}
+
+
+def _cells(item: Json) -> dict[str, str]:
+    return by_role((argument["role"], argument["text"]) for argument in item["arguments"])
 
 
 def _rows(documents: Documents) -> Iterator[list[Cell]]:
     roles = {
-        role: None for data in documents() for _, item in _items(data) for role in by_role(item)
+        role: None for data in documents() for _, item in _items(data) for role in _cells(item)
     }
     yield ["id", "kind", "type", "trigger", "score", *roles]
     for data in documents():
         id_ = replace_surrogates(str(data.get("id", "")))
         for kind, item in _items(data):
-            trigger, values = item.get("trigger", {}).get("text", ""), by_role(item)
+            trigger, values = item.get("trigger", {}).get("text", ""), _cells(item)
             yield [id_, kind, item["type"], trigger, item.get("score", "")] + [
                 values.get(role, "") for role in roles
             ]

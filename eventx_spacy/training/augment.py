@@ -6,7 +6,7 @@ streamed, and then learns labels from the first 100 examples alone.
 
 import random
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -16,6 +16,7 @@ from spacy.util import registry
 
 from ..annotations import annotate, to_dict
 from ..pipeline.batching import by_size
+from ..pipeline.record_decoder import key_roles
 from ..text import text_of
 from ..text.tokenizer import CharacterTokenizer
 from .corpus import add_syntax
@@ -40,15 +41,13 @@ class AugmentingBatcher:
         self._surveyed = 0
 
     def _survey(self, examples: list[Example]) -> None:
-        distinct: Counter[tuple[str, str]] = Counter()
         for example in examples:
             data = to_dict(example.reference)
-            distinct.update(kind for kind, _ in set(values_of(data)))
             for kind, value in values_of(data):
                 self._pool[kind].append(value)
             if data.get("events") == [] and not data.get("records"):
                 self._quiet.append(re.sub(r"[\W_]", "", data["text"]))
-        self._key_roles = dict(sorted(distinct, key=lambda kind: (distinct[kind], kind)))
+        self._key_roles = key_roles(examples)
         self._surveyed = len(examples)
 
     def _variant(self, example: Example) -> Doc | None:
