@@ -58,6 +58,15 @@ def test_a_bad_line_is_named_and_loses_no_other(line, message, extract, tmp_path
     assert len(documents(result.out)) == 2
 
 
+@pytest.mark.parametrize("before", [1, 150])
+def test_a_bad_byte_spoils_only_its_line(before, extract, tmp_path):
+    line = f"{LINE}\n".encode()
+    (tmp_path / "a.jsonl").write_bytes(line * before + b'{"text": "\xff"}\n' + line)
+    result = extract("a.jsonl")
+    assert result.status == 1 and f"a.jsonl:{before + 1}: not valid utf-8" in result.err
+    assert len(documents(result.out)) == before + 1
+
+
 @pytest.mark.parametrize("content", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff\xfe", bytes(range(128))])
 def test_a_binary_file(content, extract, tmp_path):
     (tmp_path / "a.txt").write_bytes(content)

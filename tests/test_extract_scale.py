@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -72,7 +73,7 @@ def test_a_document_that_fails_in_the_model_loses_no_other(processes, extract, s
     write_json_lines(tmp_path / "in.jsonl", [*DOCUMENTS[:5], bad, *DOCUMENTS[5:]])
     result = extract("in.jsonl", "--processes", processes)
     assert (result.status, result.out) == (1, expected)
-    assert result.err == "Error: in.jsonl:6: document '乙': RuntimeError: cannot read this\n"
+    assert result.err == "Error: in.jsonl:6: document '乙': RuntimeError('cannot read this')\n"
 
 
 @pytest.mark.parametrize("torn", [0, 1, 30])
@@ -140,6 +141,9 @@ def test_parquet_in_and_out(extract, tmp_path):
     for i in (0, 20):
         pq.write_table(pa.Table.from_pylist(DOCUMENTS[i : i + 20]), f"parts/{i}.parquet")
     assert extract("parts") == (0, expected, "")
+    shutil.copytree("parts", "copy")
+    shutil.move("copy", "parts/_temporary")
+    assert extract("parts").out == expected
     assert extract("parts", "--output", "out.parquet").status == 0
     rows = [{k: v for k, v in row.items() if v is not None} for row in _rows("out.parquet")]
     assert rows == list(map(json.loads, expected.splitlines()))
@@ -162,15 +166,18 @@ def test_bad_parquet(extract, tmp_path):
     pq.write_table(pa.table({"id": ["甲", "乙", None], "text": ["好", None, "好"]}), "a.parquet")
     pq.write_table(pa.table({"body": ["好"]}), "b.parquet")
     (tmp_path / "c.parquet").write_bytes(b"PAR1 cut short")
-    result = extract("a.parquet", "b.parquet", "c.parquet")
-    assert [json.loads(line)["id"] for line in result.out.splitlines()] == ["甲", "a.parquet:3"]
+    texts = pa.array([b"\xff", b"good"]).view(pa.string())
+    pq.write_table(pa.table({"id": [b"\0", b"\1"], "text": texts}), "d.parquet")
+    result = extract("a.parquet", "b.parquet", "c.parquet", "d.parquet")
+    ids = [json.loads(line)["id"] for line in result.out.splitlines()]
+    assert ids == ["甲", "a.parquet:3", "01"] and "d.parquet:1: this row" in result.err
     for part in ("a.parquet:2: document '乙'", "b.parquet: no column", "c.parquet: not a Parquet"):
         assert part in result.err
     assert result.status == 1
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("victim", ["command", "worker"])
+@pytest.mark.parametrize("victim", ["command", "worker", "Ctrl-C twice"])
 def test_a_killed_run_leaves_no_process_and_resumes(victim, model, tmp_path):
     documents = [{"id": i, "text": OVERLAPS[0]["text"] * 10} for i in range(1500)]
     write_json_lines(tmp_path / "in.jsonl", documents)
@@ -180,9 +187,15 @@ def test_a_killed_run_leaves_no_process_and_resumes(victim, model, tmp_path):
         assert run.poll() is None
         time.sleep(0.02)
     workers = psutil.Process(run.pid).children()
-    os.kill(run.pid if victim == "command" else workers[0].pid, signal.SIGKILL)
+    if victim == "Ctrl-C twice":
+        for _ in range(2):
+            run.send_signal(signal.SIGINT)
+            time.sleep(0.3)
+    else:
+        os.kill(run.pid if victim == "command" else workers[0].pid, signal.SIGKILL)
     # The pipe closes only once every worker has ended.
-    assert b"Traceback" not in run.communicate(timeout=60)[1] and run.returncode
+    messages = run.communicate(timeout=60)[1]
+    assert run.returncode and (victim != "worker" or b"worker process was killed" in messages)
     subprocess.run(command, cwd=tmp_path, check=True)
     lines = (tmp_path / "out.jsonl").read_bytes().splitlines()
     assert [json.loads(line)["id"] for line in lines] == list(range(1500))

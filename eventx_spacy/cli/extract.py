@@ -2,6 +2,7 @@
 
 import gc
 import json
+import shutil
 import sys
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, nullcontext
@@ -128,6 +129,7 @@ def _publish(gathered: Path, output: Path, *, failed: bool) -> None:
         tell(f"{output} was left as it was.")
         if has_results:
             tell(f"The results so far are in {gathered}, as JSON Lines.")
+            tell(f"To accept them, remove {output} and run the same command again.")
         return
     with replacing(output) as temporary:
         if write_table := _WRITERS.get(output.suffix.lower()):
@@ -135,5 +137,7 @@ def _publish(gathered: Path, output: Path, *, failed: bool) -> None:
         else:
             temporary.touch()
             gathered.chmod(temporary.stat().st_mode)
-            gathered.replace(temporary)
+            shutil.move(gathered, temporary)
     gathered.unlink(missing_ok=True)
+    if failed:
+        tell(f"Wrote {output}, without the documents named above.")

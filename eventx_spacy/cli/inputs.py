@@ -8,7 +8,7 @@ from typing import IO
 from ..engines.extractor import text_problem
 from ..errors import EventxError
 from ..formats import native, parquet
-from ..formats.source import STDIN, Located, Source, json_object, numbered_lines
+from ..formats.source import STDIN, Located, Source, json_object, numbered_lines, require_decoded
 from ..text.tokenizer import replace_surrogates
 from .common import refuse_overwriting, tell
 
@@ -36,9 +36,10 @@ class Inputs:
                 if path.suffix == ".spacy":
                     yield from self._good(native.read_file(self.source, path), longest)
                 elif path.suffix.lower() == ".parquet":
-                    yield from self._good(parquet.read_texts(path), longest)
+                    yield from self._good(parquet.read_texts(path, self.report), longest)
                 else:
-                    with self.source.open(path) as stream:
+                    by_line = path == STDIN or path.suffix.lower() in _JSON_LINES
+                    with self.source.open(path, strict=not by_line) as stream:
                         yield from self._read(path, stream, longest)
             except (EventxError, OSError) as error:
                 self.report(error)
@@ -57,29 +58,35 @@ class Inputs:
             is_json = stream.read(4096).lstrip("\ufeff \t\r\n")[:1] in ("{", "")
             stream.seek(0)
         if not is_json:
-            text = stream.read(longest + 2).removeprefix("\ufeff")
+            text = require_decoded(name, stream.read(longest + 2), stream).removeprefix("\ufeff")
             if len(_CONTROL.findall(text)) > 1 + len(text) // 50:
                 raise EventxError(f"{name}: this is binary data, not text")
             yield _checked(Located(name, {"text": text}), longest)
             return
         for place, line in numbered_lines(stream, name):
             try:
-                yield _checked(Located(place, json_object(place, line)), longest)
+                data = json_object(place, require_decoded(place, line, stream))
+                yield _checked(Located(place, data), longest)
             except EventxError as error:
                 self.report(error)
 
 
 def _files(path: Path, output: Path | None) -> list[Path]:
-    """A folder's text files or, if it has none, its Parquet files."""
     if not path.is_dir():
         return Source(path).files()
     found = [f for f in Source(path).files("") if not (output and f.resolve() == output.resolve())]
-    for suffixes in ((".txt", ".jsonl"), (".parquet",)):
-        if wanted := [file for file in found if file.name.lower().endswith(suffixes)]:
-            if others := len(found) - len(wanted):
-                tell(f"Warning: {path}: {others} files were skipped: not {' or '.join(suffixes)}")
-            return wanted
-    raise EventxError(f"{path}: no .txt, .jsonl or .parquet file in this folder")
+
+    def is_input(file: Path) -> bool:
+        if file.suffix.lower() == ".parquet":
+            # Spark and Hive keep unfinished copies of their parts under such names.
+            return not any(part.startswith("_") for part in file.relative_to(path).parts)
+        return file.suffix.lower() in (".txt", ".jsonl")
+
+    if not (wanted := list(filter(is_input, found))):
+        raise EventxError(f"{path}: no .txt, .jsonl or .parquet file in this folder")
+    if others := sorted(set(found) - set(wanted)):
+        tell(f"Warning: {path}: files that were skipped: {len(others)}, such as {others[0]}")
+    return wanted
 
 
 def _checked(located: Located, longest: int) -> Located:

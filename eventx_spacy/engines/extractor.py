@@ -80,7 +80,7 @@ class Extractor:
             return [to_dict(doc) for doc in nlp.pipe(as_doc(nlp, data) for _, data in chunk)]
         except Exception as error:
             if len(chunk) == 1:
-                return [EventxError(f"{chunk[0].place}: {type(error).__name__}: {error}")]
+                return [EventxError(f"{chunk[0].place}: {error!r}")]
         half = len(chunk) // 2
         return self.results(chunk[:half]) + self.results(chunk[half:])
 

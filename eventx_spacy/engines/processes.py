@@ -38,6 +38,7 @@ def _lines(chunk: Chunk) -> Lines:
 
 
 def in_processes(extractor: Extractor, chunks: Iterable[Chunk], processes: int) -> Iterator[Lines]:
+    others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(extractor,))
     # `pool.map` would read all of the input at once.
     waiting: deque[Future[Lines]] = deque()
@@ -52,5 +53,10 @@ def in_processes(extractor: Extractor, chunks: Iterable[Chunk], processes: int) 
         raise EventxError(
             "A worker process was killed. If memory ran out, use fewer --processes."
         ) from None
+    except BaseException:
+        # Waiting for the chunks in flight would invite a second Ctrl-C, which hangs the pool.
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
+        raise
     finally:
         pool.shutdown(cancel_futures=True)

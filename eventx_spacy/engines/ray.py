@@ -23,7 +23,8 @@ from .extractor import Chunk, Extractor, Lines, chunks_of, text_problem
 class BatchExtractor:
     """For `Dataset.map_batches`: adds the columns `events`, `relations`, `records` and `error`.
 
-    Pass the class, so that Ray makes one, and so loads the model once, in each worker.
+    Pass the class, so that Ray makes one, and so loads the model once, in each worker. With
+    `batch_format="pyarrow"`, Ray leaves the types of the other columns as they are.
     """
 
     def __init__(

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -66,11 +67,19 @@ class Source:
         return wanted
 
     @contextmanager
-    def open(self, path: Path) -> Iterator[IO[str]]:
-        """The file as text, with its line ends untouched."""
+    def open(self, path: Path, *, strict: bool = True) -> Iterator[IO[str]]:
+        """The file as text, with its line ends untouched.
+
+        If not `strict`, a bad byte spoils only its line, which `require_decoded` then refuses.
+        """
         with _seekable(path) as raw:
-            encoding = self.encoding or _detect_encoding(raw, path)
-            stream = TextIOWrapper(raw, encoding=_without_bom(encoding), newline="")
+            encoding = self.encoding or _detect_encoding(raw) or ("" if strict else "utf-8")
+            if not encoding:
+                raise EventxError(
+                    f"{path}: not UTF-8, UTF-16 or GB18030. If it is text, name its --encoding."
+                )
+            errors = "strict" if strict else "surrogateescape"
+            stream = TextIOWrapper(raw, _without_bom(encoding), errors, newline="")
             try:
                 yield stream
             except UnicodeError:
@@ -116,6 +125,13 @@ def numbered_lines(stream: IO[str], name: object) -> Iterator[tuple[str, str]]:
             yield f"{name}:{number}", line
 
 
+def require_decoded(place: str, text: str, stream: IO[str]) -> str:
+    if re.search("[\udc80-\udcff]", text):
+        encoding = getattr(stream, "encoding", "").removesuffix("-sig")
+        raise EventxError(f"{place}: not valid {encoding}. Name the encoding with --encoding.")
+    return text
+
+
 def json_object(place: str, line: str) -> Json:
     try:
         value = json.loads(line)
@@ -158,7 +174,7 @@ def _seekable(path: Path) -> Iterator[IO[bytes]]:
         yield copy
 
 
-def _detect_encoding(raw: IO[bytes], path: Path) -> str:
+def _detect_encoding(raw: IO[bytes]) -> str | None:
     if raw.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         raw.seek(0)
         return "utf_16"
@@ -168,11 +184,7 @@ def _detect_encoding(raw: IO[bytes], path: Path) -> str:
     best = charset_normalizer.from_bytes(
         sample, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=1.0
     ).best()
-    if best is None:
-        raise EventxError(
-            f"{path}: not UTF-8, UTF-16 or GB18030 text. If it is text, name its --encoding."
-        )
-    return best.encoding
+    return None if best is None else best.encoding
 
 
 def _without_bom(encoding: str) -> str:
