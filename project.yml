@@ -36,6 +36,7 @@ workflows:
   zh_eventx:
     - zh-convert
     - zh-syntax
+    - zh-finance-teachers
     - zh-finance
     - zh-triggers
     - zh-arguments
@@ -100,10 +101,26 @@ commands:
     deps: ["configs/syntax.cfg", "${vars.data}/finance", "${vars.data}/news"]
     outputs: ["${vars.ready}/syntax/model-last"]
 
-  - name: zh-finance
-    help: "Train finance_events on FewFC"
+  - name: zh-finance-teachers
+    help: "Train three table taggers on FewFC: two compact ones, and BERT"
     script:
-      - "python -m eventx_spacy train-component configs/${vars.encoder}/table_tagger.cfg --output ${vars.ready}/finance_events --paths.train ${vars.data}/finance --paths.dev ${vars.data}/dev/fewfc.jsonl --paths.syntax ${vars.ready}/syntax/model-last --gpu-id ${vars.gpu_id}"
+      - "python -m eventx_spacy train-component configs/compact/table_tagger.cfg --output ${vars.ready}/first --paths.train ${vars.data}/finance --paths.dev ${vars.data}/dev/fewfc.jsonl --paths.syntax ${vars.ready}/syntax/model-last --gpu-id ${vars.gpu_id}"
+      - "python -m eventx_spacy train-component configs/compact/table_tagger.cfg --output ${vars.ready}/second --paths.train ${vars.data}/finance --paths.dev ${vars.data}/dev/fewfc.jsonl --gpu-id ${vars.gpu_id} --system.seed 1 --components.events.model.gat_layers 0 --components.events.model.dropout 0.3 --components.events.model.encoder.dropout 0.3 --components.events.model.encoder.character_dropout 0.1 --training.max_steps 7000 --training.optimizer.L2 0.05"
+      - >-
+        python -m eventx_spacy train-component configs/transformer/table_tagger.cfg --output ${vars.ready}/bert --paths.train ${vars.data}/finance/train.jsonl --paths.dev ${vars.data}/dev/fewfc.jsonl --gpu-id ${vars.gpu_id}
+        --components.events.model.encoder.transformer_config '{"num_hidden_layers": 8, "attn_implementation": "eager", "attention_probs_dropout_prob": 0.0}'
+        --components.events.model.encoder.learn_rate_scale 0.09 --initialize.components.events.start_from ${vars.ready}/first/model:events
+        --training.max_steps 2100 --training.eval_frequency 350 --training.optimizer.learn_rate.warmup_steps 120 --training.batcher.swap 0.3
+
+  - name: zh-finance
+    help: "Teach finance_events, which starts as the second teacher with a new GAT"
+    script:
+      - "python -m eventx_spacy train-component configs/compact/table_tagger.cfg --output ${vars.ready}/student --paths.train ${vars.data}/finance --paths.dev ${vars.data}/dev/fewfc.jsonl --paths.syntax ${vars.ready}/syntax/model-last --initialize.components.events.start_from ${vars.ready}/second/model:events --training.max_steps 1"
+      - "python scripts/teaching/make_texts.py ${vars.data}/unlabelled.jsonl ${vars.data}/finance/train.jsonl ${vars.ready}/syntax/model-last ${vars.data}/records/train.jsonl ${vars.data}/tdt.jsonl ${vars.data}/news/cec.jsonl ${vars.data}/news/ceec.jsonl"
+      - "python scripts/teaching/make_lessons.py ${vars.data}/lessons.msgpack ${vars.data}/unlabelled.jsonl ${vars.data}/finance/train.jsonl --student ${vars.ready}/student/model --syntax ${vars.ready}/syntax/model-last --teacher ${vars.ready}/bert/model=0.5 --teacher ${vars.ready}/second/model=0.3 --teacher ${vars.ready}/first/model=0.2"
+      - "python scripts/teaching/teach.py ${vars.ready}/finance_events ${vars.data}/lessons.msgpack --student ${vars.ready}/student/model --syntax ${vars.ready}/syntax/model-last --quiet ${vars.data}/finance/quiet.jsonl --dev ${vars.data}/dev/fewfc.jsonl"
+    deps: ["${vars.ready}/first/model", "${vars.ready}/second/model", "${vars.ready}/bert/model"]
+    outputs: ["${vars.ready}/finance_events/model"]
 
   - name: zh-triggers
     help: "Train news_triggers on CEC and CEEC"
