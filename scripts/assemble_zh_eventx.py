@@ -19,8 +19,8 @@ FINANCIAL = (
 
 # In pipeline order, with the settings that were tuned on the dev splits.
 COMPONENTS = {
-    "finance_events": {"threshold": 0.3},
-    "news_triggers": {"threshold": 0.2572, "calibration": [0.72, -0.27]},
+    "finance_events": {"threshold": 0.35, "argument_threshold": 0.4},
+    "news_triggers": {"threshold": 0.2571, "calibration": [0.72, -0.27]},
     "news_arguments": {},
     "argument_filler": {},
     "temporal_linker": {"avoid": FINANCIAL},
