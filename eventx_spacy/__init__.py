@@ -14,7 +14,7 @@ from .errors import EventxError, GoldWarning
 from .rendering.graph import causal_chains, to_networkx
 from .rendering.page import render
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Argument",
