@@ -10,7 +10,7 @@ import pytest
 import spacy
 from spacy.cli.train import train as spacy_train
 
-from eventx_spacy import __version__, to_dict
+from eventx_spacy import to_dict
 from eventx_spacy.annotations.validate import validate
 from eventx_spacy.files import write_json_lines
 from eventx_spacy.formats import read_corpus
@@ -173,7 +173,7 @@ def test_the_project_goes_from_a_corpus_to_a_wheel(tmp_path):
         components = {name.split("/")[-2] for name in wheel.namelist() if name.endswith("/model")}
         needs = wheel.read("zh_my_events-0.1.0.dist-info/METADATA").decode().replace("-", "_")
     assert {"events", "fills", "temporal_links", "causal_links", "records"} <= components
-    assert f"eventx_spacy>={__version__}\n" in needs
+    assert "eventx_spacy>=0.2.0\n" in needs
 
 
 def test_a_repeated_record_has_its_own_sentence_and_values():

@@ -57,33 +57,40 @@ def skip_done(
     """The chunks whose results the file lacks. It is cut back to the whole chunks before them."""
     done = 0
     for chunk in chunks:
-        start, failures = file.tell(), []
-        for located in chunk:
-            if not (line := file.readline()).endswith(b"\n"):
-                break
-            if _answers(line, located.data):
-                continue
-            # A document has no line if it failed, and then it fails again; or if it is new.
-            if not isinstance(again := extractor.lines([located])[0], EventxError):
-                file.seek(start)
-                _set_aside(file, path)
-                break
-            failures.append(again)
-            file.seek(-len(line), os.SEEK_CUR)
-        else:
-            done += len(chunk)
-            for failure in failures:
-                report(failure)
-            continue
-        file.seek(start)
-        chunks = chain([chunk], chunks)
-        break
+        start = file.tell()
+        if (failures := _read_past(file, path, chunk, extractor)) is None:
+            file.seek(start)
+            chunks = chain([chunk], chunks)
+            break
+        done += len(chunk)
+        for failure in failures:
+            report(failure)
     else:
         _set_aside(file, path)
     file.truncate()
     if done:
         tell(f"Resuming after {done:,} documents.")
     return chunks
+
+
+def _read_past(
+    file: IO[bytes], path: Path, chunk: Chunk, extractor: Extractor
+) -> list[EventxError] | None:
+    """The failures among the chunk's documents, or None if the file lacks some of its results."""
+    start, failures = file.tell(), []
+    for located in chunk:
+        if not (line := file.readline()).endswith(b"\n"):
+            return None
+        if _answers(line, located.data):
+            continue
+        # A document has no line if it failed, and then it fails again; or if it is new.
+        if not isinstance(again := extractor.lines([located])[0], EventxError):
+            file.seek(start)
+            _set_aside(file, path)
+            return None
+        failures.append(again)
+        file.seek(-len(line), os.SEEK_CUR)
+    return failures
 
 
 def _answers(line: bytes, data: Json) -> bool:

@@ -84,9 +84,7 @@ class Source:
                 yield stream
             except UnicodeError:
                 line = _first_bad_line(raw, encoding)
-                raise EventxError(
-                    f"{path}:{line}: not valid {encoding}. Name the encoding with --encoding."
-                ) from None
+                raise _undecodable(f"{path}:{line}", encoding) from None
 
     def text(self, path: Path) -> str:
         with self.open(path) as stream:
@@ -127,9 +125,12 @@ def numbered_lines(stream: IO[str], name: object) -> Iterator[tuple[str, str]]:
 
 def require_decoded(place: str, text: str, stream: IO[str]) -> str:
     if re.search("[\udc80-\udcff]", text):
-        encoding = getattr(stream, "encoding", "").removesuffix("-sig")
-        raise EventxError(f"{place}: not valid {encoding}. Name the encoding with --encoding.")
+        raise _undecodable(place, getattr(stream, "encoding", "").removesuffix("-sig"))
     return text
+
+
+def _undecodable(place: str, encoding: str) -> EventxError:
+    return EventxError(f"{place}: not valid {encoding}. Name the encoding with --encoding.")
 
 
 def json_object(place: str, line: str) -> Json:

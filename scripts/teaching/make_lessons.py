@@ -16,17 +16,15 @@ import srsly
 import torch
 import typer
 from spacy.language import Language
-from spacy.training import Example
 from tqdm import tqdm
 
-from eventx_spacy import from_dict
 from eventx_spacy.layers.pointers import decode_spans, pointer_targets
 from eventx_spacy.layers.ragged import Layout
 from eventx_spacy.models.bridge import fast_precision, limit_kernel_caches, module_of
 from eventx_spacy.models.table import Row, Table, rows_of
 from eventx_spacy.pipeline import TableTagger
 from eventx_spacy.pipeline.batching import by_size
-from eventx_spacy.training.corpus import add_syntax
+from eventx_spacy.training.corpus import Corpus
 
 GOLD_SHARE = 0.5
 # A trigger this likely gets a row of arguments.
@@ -34,12 +32,11 @@ LEAST_SCORE = 0.2
 
 
 def tables_of(nlp: Language, student: TableTagger, file: Path, syntax: str) -> Iterator[Table]:
-    gold = [from_dict(nlp, data) for data in srsly.read_jsonl(file)]
-    for doc, reference in zip(add_syntax(gold, syntax), gold, strict=True):
-        if reference._.events:
-            yield from student.gold_items(Example(doc, reference), Counter())
+    for example in Corpus(str(file), "nothing", syntax)(nlp):
+        if example.reference._.events:
+            yield from student.gold_items(example, Counter())
         else:
-            yield from student.make_items(doc)
+            yield from student.make_items(example.predicted)
 
 
 def mixed(tables: list[Table], teachers: dict[TableTagger, float]) -> Iterator[dict]:

@@ -6,7 +6,7 @@ text that is new to it.
 
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from copy import deepcopy
 from pathlib import Path
@@ -73,8 +73,8 @@ def reworded(texts: list[str], syntax: str) -> Iterator[str]:
 
 def with_triggers(files: list[Path], documents: list[Json], characters: int) -> list[str]:
     """Sentences that hold a common trigger. A long file gives no more than `characters`."""
-    triggers = [event["trigger"]["text"] for data in documents for event in data["events"]]
-    common = [word for word in set(triggers) if len(word) > 1 and triggers.count(word) >= 10]
+    triggers = Counter(event["trigger"]["text"] for data in documents for event in data["events"])
+    common = [word for word, count in triggers.items() if len(word) > 1 and count >= 10]
     found = []
     for file in files:
         views = (TextView(line["text"]) for line in srsly.read_jsonl(file))
