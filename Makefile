@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 DEV_INSTALLED := $(VENV)/.dev-installed
 
-.PHONY: install demo test test-all lint
+.PHONY: install demo test test-all lint configs
 
 install: $(INSTALLED)
 
@@ -19,6 +19,9 @@ test-all: $(DEV_INSTALLED)
 	$(BIN)/pip install -q -e ".[ltp,ray]" "spacy-pkuseg>=1"
 	$(BIN)/python -c "import zh_core_web_sm" 2>/dev/null || $(BIN)/python -m spacy download zh_core_web_sm
 	$(BIN)/pytest
+
+configs: $(INSTALLED)
+	$(BIN)/python scripts/make_configs.py configs/variants.yml pipelines/zh_eventx/configs/variants.yml
 
 lint: $(DEV_INSTALLED)
 	$(BIN)/ruff check .

@@ -9,10 +9,10 @@ import spacy
 import typer
 from common import report, score
 
-from eventx_spacy import formats, from_dict, to_dict
+from eventx_spacy import corpora, from_dict, to_dict
 from eventx_spacy.annotations.validate import Json
+from eventx_spacy.corpora.source import Source
 from eventx_spacy.files import write_json_lines
-from eventx_spacy.formats.source import Source
 from eventx_spacy.training.held_out import cross_predict
 from eventx_spacy.training.loop import train_component
 
@@ -26,7 +26,7 @@ def keep(data: Json, *, causal: bool) -> Json:
 
 def load_config(name: str, train: Path, **overrides: object):
     # The configs judge only their last step, so `dev` chooses nothing and can be any small file.
-    write_json_lines(dev := train.with_name("dev.jsonl"), formats.read_corpus(train)[:2])
+    write_json_lines(dev := train.with_name("dev.jsonl"), corpora.read_corpus(train)[:2])
     paths = {"paths.train": str(train), "paths.dev": str(dev)}
     return spacy.util.load_config(CONFIGS / f"{name}.cfg", paths | overrides)
 
@@ -46,7 +46,7 @@ def cross_validate(documents: list[Json], output: Path) -> list[Json]:
 
 
 def main(timeml: Path, output: Path, graph: list[str] = ("none", "predicted", "gold")) -> None:
-    gold = [data for _, data in formats.read("timeml", Source(timeml))]
+    gold = [data for _, data in corpora.read("timeml", Source(timeml))]
     for setting in graph:
         documents = gold
         if setting == "none":

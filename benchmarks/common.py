@@ -8,8 +8,8 @@ from typing import Any
 
 from spacy.language import Language
 
-from eventx_spacy import formats, to_dict
-from eventx_spacy.formats.source import Json, Source
+from eventx_spacy import corpora, to_dict
+from eventx_spacy.corpora.source import Json, Source
 from eventx_spacy.scoring import Scores, event_types
 
 SYNTAX = ["sentencizer", "tagger", "parser"]
@@ -17,7 +17,7 @@ SYNTAX = ["sentencizer", "tagger", "parser"]
 
 def corpus(folder: Path, name: str, split: str) -> list[Json]:
     path = folder / name / (split if name == "cec" else f"{split}.json")
-    return [data for _, data in formats.read(name, Source(path))]
+    return [data for _, data in corpora.read(name, Source(path))]
 
 
 def run(

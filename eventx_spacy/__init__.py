@@ -11,8 +11,8 @@ from .annotations import (
     to_dict,
 )
 from .errors import EventxError, GoldWarning
-from .rendering.graph import causal_chains, to_networkx
-from .rendering.page import render
+from .outputs.graph import causal_chains, to_networkx
+from .outputs.page import render
 
 __version__ = "0.2.0"
 

@@ -1,6 +1,7 @@
 """The errors and warnings that eventx raises on purpose."""
 
 from importlib.util import find_spec
+from typing import Any
 
 
 class EventxError(ValueError):
@@ -14,3 +15,10 @@ class GoldWarning(UserWarning):
 def require_extra(extra: str, module: str) -> None:
     if find_spec(module) is None:
         raise EventxError(f"This needs {module}. In the checkout, run: pip install '.[{extra}]'")
+
+
+def require_arrow() -> Any:
+    require_extra("parquet", "pyarrow")
+    import pyarrow.parquet
+
+    return pyarrow

@@ -1,5 +1,6 @@
 """Write files and folders so that a failed run leaves what was there."""
 
+import hashlib
 import json
 import shutil
 from collections.abc import Iterable, Iterator
@@ -26,6 +27,16 @@ def replacing(path: Path) -> Iterator[Path]:
             if path.is_dir():
                 path.rename(Path(folder) / f"{path.name}.old")
         temporary.replace(path)
+
+
+def contents_digest(path: Path) -> bytes:
+    """Changes whenever the file does, or a file of the folder. Compiled Python does not count."""
+    digest = hashlib.sha256()
+    for inner in sorted(path.rglob("*")) if path.is_dir() else [path]:
+        if inner.is_file() and inner.suffix != ".pyc":
+            with inner.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.digest()
 
 
 def json_line(data: Json) -> bytes:

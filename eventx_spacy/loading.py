@@ -11,7 +11,9 @@ from .errors import EventxError
 READY = "zh_eventx"
 
 
-def load_pipeline(name: str, exclude: Iterable[str] | None = None) -> Language:
+def load_pipeline(
+    name: str, exclude: Iterable[str] | None = None, enable: Iterable[str] | None = None
+) -> Language:
     if not (spacy.util.is_package(name) or (Path(name) / "config.cfg").is_file()):
         hint = " In the checkout, run: pip install . ./pipelines/zh_eventx" if name == READY else ""
         raise EventxError(f"{name}: no installed pipeline or pipeline folder has this name.{hint}")
@@ -19,10 +21,11 @@ def load_pipeline(name: str, exclude: Iterable[str] | None = None) -> Language:
         nlp = spacy.load(name)
     except Exception as error:
         raise EventxError(f"{name}: this pipeline cannot be loaded: {error}") from None
-    for component in exclude or ():
-        if component not in nlp.pipe_names:
-            raise EventxError(f"{name} has no {component!r}. It has {', '.join(nlp.pipe_names)}.")
-        nlp.remove_pipe(component)
+    for change, components in ((nlp.enable_pipe, enable), (nlp.remove_pipe, exclude)):
+        for component in components or ():
+            if component not in (known := nlp.component_names):
+                raise EventxError(f"{name} has no {component!r}. It has {', '.join(known)}.")
+            change(component)
     return nlp
 
 

@@ -1,15 +1,19 @@
 """Micro precision, recall and F1 over documents in the JSON format."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import astuple, dataclass
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from spacy.training import Example
 from spacy.util import registry
 
-from .annotations import CAUSES, SIMULTANEOUS, to_dict
+from .annotations import CATCH_ALL, CAUSES, SAME, SIMULTANEOUS, to_dict
+from .annotations.gold import Coverage
+from .annotations.links import TEMPORAL, family_of
 from .annotations.validate import Json
 
 # A measure, the label that it is broken down by ("" for none), and what must match.
@@ -47,11 +51,17 @@ class Scores:
         self.foreign: Counter[str] = Counter()
         for gold, predicted in pairs:
             if gold.get("events") is not None:
-                self._compare(*(_event_items(side, event_types) for side in (gold, predicted)))
+                types = set(filter(Coverage(gold.get("covers") or {}).event, event_types))
+                types |= event_types & {event["type"] for event in gold["events"]}
+                self._compare(*(_event_items(side, types) for side in (gold, predicted)))
+                if any(event.get("status") for event in gold["events"]):
+                    self._compare(_status_items(gold, predicted), _status_items(predicted, gold))
                 found = (event["type"] for event in predicted.get("events") or ())
                 self.foreign.update(kind for kind in found if kind not in event_types)
             if gold.get("relations") is not None:
-                self._compare(_link_items(gold), _link_items(predicted))
+                self._compare(
+                    _link_items(gold, gold, predicted), _link_items(predicted, gold, predicted)
+                )
             if gold.get("records") is not None:
                 self._compare_records(gold["records"], predicted.get("records") or [])
         # A role that the gold never fills is one whose fills were not annotated.
@@ -82,7 +92,8 @@ class Scores:
 
 
 def event_types(documents: Iterable[Json]) -> set[str]:
-    return {event["type"] for data in documents for event in data.get("events") or ()}
+    """Those to score. The catch-all type counts only at the ends of links."""
+    return {e["type"] for data in documents for e in data.get("events") or ()} - {CATCH_ALL}
 
 
 def _span(mention: Json) -> tuple[int, int]:
@@ -98,6 +109,9 @@ def _event_items(data: Json, types: set[str]) -> Iterator[Item]:
         yield "trigger", kind, trigger
         for argument in event.get("arguments", ()):
             role, span = argument["role"], _span(argument)
+            yield "argument_any", f"{kind}/{role}", span
+            if re.search("[。！？]", data["text"][slice(*sorted((trigger[0], span[0])))]):
+                yield "argument_far", "", (kind, role, span)
             if argument.get("filled_from") is None:
                 yield "argument", f"{kind}/{role}", span
                 yield "argument_attached", "", (kind, trigger, role, span)
@@ -105,19 +119,39 @@ def _event_items(data: Json, types: set[str]) -> Iterator[Item]:
                 yield f"filled_{role}", "", (trigger, data["text"][slice(*span)])
 
 
-def _link_items(data: Json) -> Iterator[Item]:
+def _status_items(data: Json, other: Json) -> Iterator[Item]:
+    """On the triggers that both sides have."""
+    shared = set(_triggers(other))
+    for event in data.get("events") or ():
+        if _span(event["trigger"]) in shared and event.get("status") not in (None, "happened"):
+            yield event["status"], "", _span(event["trigger"])
+
+
+def _link_items(data: Json, gold: Json, predicted: Json) -> Iterator[Item]:
+    """Of the kinds that the gold covers. Where it says that it covers time order, it has the whole
+    order, and that is scored on the neighbouring events that both sides have.
+    """
+    covered, triggers = Coverage(gold.get("covers") or {}), _triggers(gold)
+    found = set(_triggers(predicted))
+    neighbours = {pair for pair in pairwise(triggers) if found.issuperset(pair)}
     for link in data.get("relations") or ():
-        ends = [_span(data["events"][link[end]]["trigger"]) for end in ("source", "target")]
-        if link["type"] == CAUSES:
-            yield "causal_pair", "", tuple(ends)
-            yield "cause", "", ends[0]
-            yield "effect", "", ends[1]
-        else:
-            yield (
-                "temporal",
-                link["type"],
-                tuple(sorted(ends) if link["type"] == SIMULTANEOUS else ends),
-            )
+        kind, family = link["type"], family_of(link["type"])
+        ends = tuple(_span(data["events"][link[end]]["trigger"]) for end in ("source", "target"))
+        either_way = tuple(sorted(ends))
+        if not covered.link(kind):
+            continue
+        if kind == CAUSES:
+            yield from (("causal_pair", "", ends), ("cause", "", ends[0]), ("effect", "", ends[1]))
+        elif kind == SAME:
+            yield "same_pair", "", either_way
+        elif family != TEMPORAL:
+            yield "other_link", kind, ends
+        elif "relations" not in covered.covers or either_way in neighbours:
+            yield "temporal", kind, either_way if kind == SIMULTANEOUS else ends
+
+
+def _triggers(data: Json) -> list[tuple[int, int]]:
+    return sorted({_span(event["trigger"]) for event in data.get("events") or ()})
 
 
 _Slots = set[tuple[str, str]]

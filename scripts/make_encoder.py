@@ -18,9 +18,9 @@ from torch import Tensor, nn
 from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
 
+from eventx_spacy.encoders.characters import hash_keys, table_vectors
 from eventx_spacy.layers.characters import CharacterEncoder
 from eventx_spacy.layers.ragged import Layout
-from eventx_spacy.models.characters import hash_keys, table_vectors
 from eventx_spacy.text import TextView
 
 TEACHER = "google-bert/bert-base-chinese"

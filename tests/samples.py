@@ -4,6 +4,7 @@ import random
 import warnings
 from pathlib import Path
 
+import numpy as np
 import spacy
 from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
@@ -99,6 +100,21 @@ NOTICES = [
 ]
 
 
+_DEAL = "青川收购白石。远航收购东岭。这次收购白石很顺利。"
+RETOLD = [
+    {
+        "text": _DEAL,
+        "events": [
+            event(_DEAL, "收购", "收购", Subject="青川", Object="白石"),
+            event(_DEAL, "收购", "收购", 7, Subject="远航", Object="东岭"),
+            event(_DEAL, "收购", "收购", 14, Object="白石"),
+        ],
+        "relations": [link("SAME", 0, 2)],
+    },
+    NEWS[-1],
+]
+
+
 class Component:
     def __init__(self, name, factory, architecture, data, given, measures, **settings):
         self.name, self.factory, self.architecture = name, factory, architecture
@@ -122,7 +138,7 @@ class Component:
         scores = nlp.evaluate([Example(e.predicted.copy(), e.reference) for e in examples])
         return min(scores[f"{measure}_f"] for measure in self.measures)
 
-    def overfit(self, nlp=None, examples=None, most_steps=400):
+    def overfit(self, nlp=None, examples=None, most_steps=400, until_perfect=True):
         fix_random_seed(0)
         nlp = nlp or self.blank()
         examples = examples or self.examples(nlp)
@@ -132,7 +148,8 @@ class Component:
         for step in range(1, most_steps + 1):
             nlp.update(random.sample(examples, len(examples)), sgd=optimizer)
             if (
-                step % 10 == 0
+                until_perfect
+                and step % 10 == 0
                 and (perfect := (perfect + 1) * (self.score(nlp, examples) == 1)) == 2
             ):
                 break
@@ -175,7 +192,17 @@ CAUSAL = Component(
 RECORDS = Component(
     "record_decoder", "eventx_record_decoder", "RecordDecoder", NOTICES, "nothing", ["record"]
 )
-COMPONENTS = [TABLE, ARGUMENTS, TRIGGERS, FILLER, TEMPORAL, CAUSAL, RECORDS]
+COREFERENCE = Component(
+    "coreference", "eventx_coreference", "Coreference", RETOLD, "arguments", ["same_pair"]
+)
+COMPONENTS = [TABLE, ARGUMENTS, TRIGGERS, COREFERENCE, FILLER, TEMPORAL, CAUSAL, RECORDS]
+
+
+def write_words(folder):
+    """A file of word vectors, as the joint encoder starts from."""
+    words = ["暴雨", "滑坡", "道路", "消防员", "仓库", "居民"]
+    np.savez(path := folder / "words.npz", words=words, vectors=np.random.randn(len(words), 8))
+    return str(path)
 
 
 def without_scores(value):

@@ -22,6 +22,9 @@ from .samples import NEWS, event, link
 RAIN, FIRE = NEWS[:2]
 FULL = {
     "id": 7,
+    "date": "2024-05-09",
+    "meta": {"来源": ["晚报", {"版": 3}]},
+    "covers": {"relations": ["CAUSES"], "roles": {"emergency": ["Object"]}},
     "text": "货车侧翻，两人受伤。",
     "events": [
         {
@@ -36,12 +39,15 @@ FULL = {
                     "start": 0,
                     "end": 2,
                     "score": 0.91,
+                    "label": "车辆",
+                    "value": {"name": "货车"},
                     "filled_from": None,
                 }
             ],
         },
         {
             "type": "stateChange",
+            "status": "possible",
             "trigger": {"text": "受伤", "start": 7, "end": 9},
             "arguments": [
                 {"role": "Place", "text": "货车", "start": 0, "end": 2, "filled_from": 0}
@@ -52,7 +58,9 @@ FULL = {
     "records": [
         {
             "type": "事故",
-            "arguments": [{"role": "等级", "text": "一般", "start": None, "end": None}],
+            "arguments": [
+                {"role": "等级", "text": "一般", "start": None, "end": None, "label": "级别"}
+            ],
         }
     ],
     "entities": [{"label": "车", "text": "货车", "start": 0, "end": 2}],
@@ -154,11 +162,22 @@ def test_users_assign_views_or_dicts(zh):
         ({"relations": [link("CAUSES", -1, 0)]}, "event -1, which is missing"),
         ({"relations": [link("CAUSES", 1, 1)]}, "to itself"),
         ({"events": [{"type": "x"}]}, "events.0.trigger: field required"),
+        ({"events": [FULL["events"][0] | {"staus": "planned"}]}, "events.0.staus: unknown key"),
+        ({"events": [FULL["events"][0] | {"status": "done"}]}, "events.0.status: .*'happened'"),
+        ({"relations": [link("CAUSES", 0, 1) | {"why": 1}]}, "relations.0.why: unknown key"),
+        ({"records": [{"type": "x", "arguments": [{"role": "a", "text": "b", "c": 1}]}]}, "c: unk"),
+        ({"covers": {"links": []}}, "covers.links: unknown key"),
     ],
 )
 def test_bad_gold_names_the_document(zh, change, message):
     with pytest.raises(EventxError, match=f"document 7: .*{message}"):
         from_dict(zh, FULL | change)
+
+
+def test_same_as_is_the_first_telling_however_the_links_run(zh):
+    doc = from_dict(zh, FIRE | {"relations": [link("SAME", 2, 3), link("SAME", 2, 1)]})
+    assert [event.same_as for event in doc._.events] == [None, None, *[doc._.events[1]] * 2]
+    assert doc._.event_relations[0].family == "sameness"
 
 
 def test_a_rerun_replaces_only_its_own(zh):

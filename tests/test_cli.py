@@ -4,9 +4,9 @@ import json
 import openpyxl
 import pytest
 
+from eventx_spacy.corpora import read_corpus
 from eventx_spacy.files import write_json_lines
-from eventx_spacy.formats import read_corpus
-from eventx_spacy.rendering.tables import write_csv, write_xlsx
+from eventx_spacy.outputs.tables import write_csv, write_xlsx
 
 from .samples import DATA, NEWS, NOTICES, OVERLAPS, ROOT, event, record
 

@@ -12,7 +12,7 @@ from spacy.training import Example
 
 from eventx_spacy import EventxError, from_dict, to_dict
 from eventx_spacy.annotations.validate import validate
-from eventx_spacy.models.bridge import module_of
+from eventx_spacy.shims import module_of
 
 from .samples import COMPONENTS, without_scores
 

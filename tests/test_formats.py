@@ -6,10 +6,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from eventx_spacy import EventxError, formats
+from eventx_spacy import EventxError, corpora
+from eventx_spacy.corpora import read_corpus
+from eventx_spacy.corpora.source import Source
 from eventx_spacy.files import write_json_lines
-from eventx_spacy.formats import read_corpus
-from eventx_spacy.formats.source import Source
 
 from .samples import DATA, link
 
@@ -29,7 +29,7 @@ SAVED_AS = {
 
 
 def read(name, path, **options):
-    return [data for _, data in formats.read(name, Source(path, **options))]
+    return [data for _, data in corpora.read(name, Source(path, **options))]
 
 
 def expected(name):
@@ -59,7 +59,7 @@ def test_samples_convert_exactly(name, saved_as, sample):
     assert read(name, folder) == expected(name)
 
 
-@pytest.mark.parametrize("name", formats.READERS)
+@pytest.mark.parametrize("name", corpora.READERS)
 def test_another_format_is_refused_with_its_place(name, sample):
     for other in set(SAMPLES) - {name}:
         folder = sample(other)
@@ -163,7 +163,7 @@ def test_cec(tmp_path):
         "utf-8",
     )
     source = Source(tmp_path)
-    ((_, found),) = formats.read("cec", source)
+    ((_, found),) = corpora.read("cec", source)
     assert (found["id"], found["text"]) == ("甲", "货车侧翻起火。\n随后被拖走")
     roles = [
         [(a["role"], a["text"], a.get("filled_from")) for a in e["arguments"]]

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from eventx_spacy.layers.capsules import Capsules
-from eventx_spacy.layers.crf import CRF, bio_tags
+from eventx_spacy.layers.crf import CRF
 from eventx_spacy.layers.gat import GraphAttention
 from eventx_spacy.layers.indrnn import IndRNN
 from eventx_spacy.layers.labels import LabelLinear, copy_weights
@@ -13,7 +13,7 @@ from eventx_spacy.layers.lstm import BiLSTM, Dropout
 from eventx_spacy.layers.pointers import Scored, decode_spans, pointer_targets
 from eventx_spacy.layers.ragged import Layout
 from eventx_spacy.layers.rgcn import RelationalGCN
-from eventx_spacy.layers.set_decoder import match, matching_loss
+from eventx_spacy.layers.set_decoder import matching_loss
 
 CPU = torch.device("cpu")
 
@@ -39,14 +39,15 @@ def test_crf_agrees_with_brute_force():
     emissions = 2 * torch.randn(len(lengths), 4, 5)
     mask = torch.arange(4) < torch.tensor(lengths)[:, None]
     best = crf.viterbi(emissions, mask)
-    losses, spans = crf.loss(emissions, best, mask), crf.spans(emissions, mask, best)
+    totals, spans = crf.log_sum(emissions, mask), crf.spans(emissions, mask, best)
     assert any(span.end - span.start > 1 for found in spans for span in found)
     for row, length in enumerate(lengths):
         paths = dict(all_paths(crf, emissions[row, :length]))
         total = np.logaddexp.reduce(list(paths.values()))
         assert tuple(best[row, :length].tolist()) == max(paths, key=paths.get)
-        assert losses[row] == pytest.approx(total - max(paths.values()), abs=1e-4)
-        assert bio_tags(spans[row], length).tolist() == best[row, :length].tolist()
+        assert totals[row] == pytest.approx(total, abs=1e-4)
+        tagged = {i: 2 * s.label + 1 + (i > s.start) for s in spans[row] for i in range(*s[1:3])}
+        assert [tagged.get(i, 0) for i in range(length)] == best[row, :length].tolist()
         for label, start, end, score in spans[row]:
             own = tuple(best[row, start:end].tolist())
             having = [
@@ -58,20 +59,9 @@ def test_crf_agrees_with_brute_force():
 
 
 def test_an_unlinked_crf_is_a_softmax():
-    emissions, tags = torch.randn(1, 4, 5), torch.tensor([[2, 0, 4, 1]])
-    loss = CRF(labels=2, linked=False).loss(emissions, tags, torch.ones(1, 4, dtype=torch.bool))
-    assert torch.allclose(
-        loss, torch.nn.functional.cross_entropy(emissions[0], tags[0], reduction="sum")
-    )
-
-
-@pytest.mark.parametrize("shape", [(5, 3), (4, 4), (3, 1), (2, 4)])
-def test_matching_agrees_with_brute_force(shape):
-    costs = torch.randn(shape)
-    tall = costs if shape[0] >= shape[1] else costs.T
-    choices = itertools.permutations(range(len(tall)), tall.shape[1])
-    cheapest = min(tall[rows, range(len(rows))].sum() for rows in map(list, choices))
-    assert costs[match(costs)].sum() == pytest.approx(float(cheapest), abs=1e-5)
+    emissions = torch.randn(1, 4, 5)
+    total = CRF(labels=2, linked=False).log_sum(emissions, torch.ones(1, 4, dtype=torch.bool))
+    assert torch.allclose(total, emissions.logsumexp(2).sum())
 
 
 def test_matching_loss_ignores_the_order_of_records():

@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import combinations
 
 import networkx
 import numpy as np
@@ -7,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eventx_spacy import GoldWarning, from_dict, to_dict
-from eventx_spacy.models.timeline import acyclic, closure
+from eventx_spacy.models.causal import CausalScores
+from eventx_spacy.models.timeline import acyclic, closure, implied
 
-from .samples import CAUSAL, NEWS, TEMPORAL, event, link, without_scores
+from .samples import CAUSAL, COREFERENCE, NEWS, TEMPORAL, event, link, without_scores
 
 RAIN = NEWS[0]
 BARE = {"text": RAIN["text"], "events": RAIN["events"]}
@@ -64,14 +66,91 @@ def test_the_linker_drops_the_weakest_link_of_a_cycle_but_never_the_users(traine
         assert [(r["source"], r["target"]) for r in to_dict(doc)["relations"]] == expected
 
 
-def test_the_linker_learns_its_types_and_that_causes_come_first():
-    nlp = TEMPORAL.blank()
-    data = BARE | {"relations": [link("CAUSES", 1, 0), link("包含", 1, 2)]}
-    (example,) = TEMPORAL.examples(nlp, [data])
-    nlp.initialize(lambda: [example])
-    pipe = nlp.get_pipe("own")
-    assert pipe.labels == ("BEFORE", "包含")
-    assert pipe.gold_items(example, Counter())[0].targets.tolist() == [2, 0, 3]
+def test_the_linker_learns_its_family_and_that_causes_come_first():
+    def learned(facts=None, **settings):
+        nlp = TEMPORAL.blank(**settings)
+        links = [
+            link("CAUSES", 1, 0),
+            link("INCLUDES", 1, 2),
+            link("回应", 0, 2),
+            link("SAME", 0, 2),
+        ]
+        (example,) = TEMPORAL.examples(nlp, [BARE | {"relations": links} | (facts or {})])
+        nlp.initialize(lambda: [example])
+        pipe = nlp.get_pipe("own")
+        return pipe.labels, pipe.gold_items(example, Counter())[0].targets.tolist()
+
+    assert learned() == (("BEFORE", "INCLUDES"), [2, 0, 3])
+    assert learned(family="other") == (("回应",), [0, 1, 0])
+    assert learned({"covers": {"relations": ["CAUSES", "INCLUDES"]}}) == (("INCLUDES",), [0, 0, 1])
+    assert learned({"covers": {"relations": ["CAUSES"]}}) == (("INCLUDES",), [-1, -1, 1])
+
+
+@pytest.mark.parametrize("component", [TEMPORAL, CAUSAL, COREFERENCE], ids=lambda c: c.name)
+def test_links_that_are_not_covered_give_no_loss(component, trained):
+    nlp, unlinked = trained(component), component.data[0] | {"relations": []}
+    examples = component.examples(nlp, [unlinked, unlinked | {"covers": {"relations": ["回应"]}}])
+    assert [len(nlp.get_pipe("own").gold_items(e, Counter())) for e in examples] == [1, 0]
+
+
+@given(st.lists(st.integers(0, 3), min_size=3, max_size=7))
+def test_only_implied_links_go_and_all_of_them_do(times):
+    def order(links):
+        return set(map(tuple, closure(links, len(times), TYPES)[0].tolist()))
+
+    links = [
+        (*((j, i) if times[i] > times[j] else (i, j)), TYPES[times[i] == times[j]])
+        for i, j in combinations(range(len(times)), 2)
+    ]
+    spare = [k for k, (i, j, _) in enumerate(links) if abs(i - j) > 1]
+    gone = implied(links, spare, 7)
+    kept = [found for k, found in enumerate(links) if k not in gone]
+    assert gone <= set(spare) and order(kept) == order(links)
+    for k in set(spare) - gone:
+        assert order([found for found in kept if found != links[k]]) != order(links)
+
+
+def test_the_linker_leaves_out_implied_links_unless_asked(trained):
+    scores = np.array([[0, 0.9, 0, 0, 0]] * 3)
+    for keep, count in ((False, 2), (True, 3)):
+        nlp = TEMPORAL.blank(keep_implied=keep).from_bytes(trained(TEMPORAL).to_bytes())
+        pipe, doc = nlp.get_pipe("own"), from_dict(nlp, BARE)
+        pipe.write(doc, [(pipe.make_items(doc)[0], scores)])
+        assert len(doc._.event_relations) == count
+
+
+@pytest.mark.parametrize(
+    ("text", "effect", "links"),
+    [
+        ("侧翻，所幸未造成人员伤亡。", "伤亡", 0),
+        ("侧翻，无伤亡。", "伤亡", 0),
+        ("侧翻，没有人在事故中受伤。", "受伤", 0),
+        ("因侧翻事故终止收购。", "收购", 1),
+        ("因侧翻未能晋级。", "晋级", 1),
+    ],
+)
+def test_a_denied_outcome_is_no_effect_but_a_stopped_plan_is(trained, text, effect, links):
+    nlp = trained(CAUSAL)
+    events = [event(text, "灾害", "侧翻"), event(text, "变化", effect) | {"status": "negated"}]
+    pipe, doc = nlp.get_pipe("own"), from_dict(nlp, {"text": text, "events": events})
+    certain = CausalScores(np.array([[0, 1.0, 0]]), np.array([[0, 1.0, 0], [0, 0, 1.0]]))
+    pipe.write(doc, [(pipe.make_items(doc)[0], certain)])
+    assert len(doc._.event_relations) == links
+
+
+def test_a_link_is_doubted_as_far_as_its_events_are(trained):
+    nlp = CAUSAL.blank(calibration=[1.0, 0.0, 1.0], threshold=0.01)
+    nlp.from_bytes(trained(CAUSAL).to_bytes())
+
+    def odds(score):
+        events = [found | {"score": score} for found in RAIN["events"]]
+        doc, pipe = from_dict(nlp, BARE | {"events": events}), nlp.get_pipe("own")
+        (found,) = pipe._decode(
+            pipe.make_items(doc)[0], np.array([[0.5, 0.5, 0], [1, 0, 0], [1, 0, 0]])
+        )
+        return found.score / (1 - found.score)
+
+    assert (odds(1.0), odds(0.5)) == pytest.approx((1, 0.25), abs=0.01)
 
 
 def test_the_causal_tagger_learns_from_predicted_links_only(trained):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from eventx_spacy import GoldWarning
-from eventx_spacy.models.bridge import module_of
 from eventx_spacy.models.candidates import Candidates, pattern_spans
 from eventx_spacy.models.records import Decoded, Reading
+from eventx_spacy.shims import module_of
 
 from .samples import NOTICES, RECORDS, record
 

@@ -5,7 +5,7 @@ import spacy
 from spacy.tokens import DocBin
 
 from eventx_spacy import EventxError, from_dict, to_dict
-from eventx_spacy.formats import read_corpus
+from eventx_spacy.corpora import read_corpus
 
 from .samples import DATA
 

@@ -1,16 +1,18 @@
 import math
 from collections import Counter
+from itertools import compress, product
 
 import pytest
+import torch
 from spacy.tokens import Doc
 from spacy.training import Example
 
 from eventx_spacy import EventxError, GoldWarning, from_dict, to_dict
-from eventx_spacy.models.bridge import module_of
 from eventx_spacy.models.parse_features import read_parse
 from eventx_spacy.scoring import Scores, event_types
+from eventx_spacy.shims import module_of
 
-from .samples import ARGUMENTS, NEWS, OVERLAPS, TABLE, TRIGGERS, event
+from .samples import ARGUMENTS, NEWS, OVERLAPS, TABLE, TRIGGERS, at, event
 
 
 def initialized(component, data):
@@ -92,12 +94,7 @@ def test_the_graph_and_the_tags_are_learned(ready):
     examples = [Example(ready(d["text"], disable=finders), from_dict(nlp, d)) for d in OVERLAPS]
     network = module_of(TABLE.overfit(nlp, examples, most_steps=3).get_pipe("own").model)
     nlp.update(examples, sgd=False)
-    for weights in (
-        network.graph[0].attend,
-        network.graph[0].project.weight,
-        network.tags.weight[1:],
-    ):
-        assert weights.abs().sum() > 0
+    assert network.graph[0].project.weight.grad.abs().sum() > 0
     assert network.graph[0].attend.grad.abs().sum() > 0
     assert network.tags.weight.grad[1:].abs().sum() > 0
 
@@ -115,3 +112,109 @@ def test_calibration_moves_scores_and_the_threshold_follows(component, trained):
     assert scores(threshold=0.5, calibration=[0.01, -1.0]) == []
     with pytest.raises(EventxError, match="slope"):
         component.blank(calibration=[0.0, 0.0])
+
+
+def judged(text, trigger, status, **roles):
+    return {"text": text, "events": [event(text, "收购", trigger, **roles) | {"status": status}]}
+
+
+@pytest.mark.parametrize("component", [TABLE, TRIGGERS], ids=lambda component: component.name)
+def test_status_is_learned_where_the_gold_has_it(component, trained):
+    data = [
+        judged("青川拟收购白石。", "收购", "planned", 买方="青川"),
+        judged("青川已收购白石。", "收购", "happened", 买方="青川"),
+        judged("青川否认收购白石。", "收购", "negated", 买方="青川"),
+    ]
+    nlp = component.blank()
+    component.overfit(nlp, component.examples(nlp, data))
+    assert [nlp(d["text"])._.events[0].status for d in data] == ["planned", "happened", "negated"]
+    assert trained(component)(component.data[0]["text"])._.events[0].status is None
+
+
+@pytest.mark.parametrize("component", [TABLE, TRIGGERS], ids=lambda component: component.name)
+def test_a_type_that_is_not_covered_is_unknown_and_not_absent(component):
+    text = "青川收购白石，远航回购股份。"
+    buy, back = event(text, "投资", "收购", 买方="青川"), event(text, "转让", "回购", 公司="远航")
+    parts = [{"text": text, "events": [e], "covers": {"events": [e["type"]]}} for e in (buy, back)]
+    nlp = component.blank(threshold=0.8)
+    component.overfit(nlp, component.examples(nlp, parts), most_steps=200, until_perfect=False)
+    assert [found.type for found in nlp(text)._.events] == ["投资", "转让"]
+
+
+def test_a_role_that_is_not_covered_is_not_learned():
+    nlp = initialized(TABLE, OVERLAPS)
+    data = OVERLAPS[1] | {"covers": {"roles": {"转让": []}}}
+    pipe, (example,) = nlp.get_pipe("own"), TABLE.examples(nlp, [data])
+    row = pipe.gold_items(example, Counter())[0].rows[0]
+    assert list(compress(pipe.schema.roles, row.roles)) == ["公司"]
+
+
+@pytest.mark.parametrize("component", [TABLE, TRIGGERS], ids=lambda component: component.name)
+def test_a_soft_label_is_learned_as_far_as_its_score(component):
+    text = "青川收购白石。"
+    data = {"text": text, "events": [event(text, "投资", "收购", 买方="青川") | {"score": 0.7}]}
+
+    def score(facts):
+        nlp = component.blank(threshold=0.2)
+        examples = component.examples(nlp, [data | facts] * 24)
+        return component.overfit(nlp, examples, 100, until_perfect=False)(text)._.events[0].score
+
+    assert score({"soft": True}) == pytest.approx(0.7, abs=0.12)
+    assert score({}) > 0.9
+
+
+@pytest.mark.parametrize("component", [TABLE, ARGUMENTS], ids=lambda component: component.name)
+def test_one_trigger_tells_several_events(component):
+    each, both = "昨日甲、乙分别减持3股和5股。", "昨日甲、乙一起减持3股。"
+    joint = event(both, "减持", "减持", 时间="昨日", 股东="甲", 数量="3股")
+    joint["arguments"].append({"role": "股东", **at(both, "乙")})
+    pairs = (("甲", "3股"), ("乙", "5股"))
+    apart = [event(each, "减持", "减持", 时间="昨日", 股东=who, 数量=n) for who, n in pairs]
+    nlp = component.blank()
+    data = [{"text": each, "events": apart}, {"text": both, "events": [joint]}]
+    component.overfit(nlp, component.examples(nlp, data), 150, until_perfect=False)
+
+    def told(text):
+        doc = nlp(component.start(nlp, {"text": text, "events": [event(text, "减持", "减持")]}))
+        assert to_dict(doc) == to_dict(nlp(doc.copy()))
+        return [[a.text for a in found.arguments] for found in doc._.events]
+
+    assert told(each) == [["昨日", "甲", "3股"], ["昨日", "乙", "5股"]]
+    assert told(both) == [["昨日", "甲", "乙", "3股"]]
+
+
+def test_arguments_across_sentences_stay_in_their_paragraph():
+    text = "昨晚起火。两人受伤。损失3万元。"
+    events = [
+        event(text, "火灾", "起火", Time="昨晚"),
+        event(text, "受伤", "受伤", Time=("昨晚", 0), Amount="3万元"),
+    ]
+    events[1]["arguments"][1]["label"] = "损失"
+    nlp = ARGUMENTS.blank(across_sentences=True)
+    ARGUMENTS.overfit(nlp, ARGUMENTS.examples(nlp, [{"text": text, "events": events}]), 120, False)
+
+    def hurt(text):
+        bare = [event(text, "火灾", "起火"), event(text, "受伤", "受伤")]
+        return nlp(from_dict(nlp, {"text": text, "events": bare}))._.events[1].arguments
+
+    time, amount = hurt(text)
+    assert (time.text, time.filled_from.type) == ("昨晚", "火灾")
+    assert (amount.text, amount.label, amount.filled_from) == ("3万元", "损失", None)
+    assert {a.text for a in hurt(text.replace("。", "。\n"))}.isdisjoint(["昨晚", "3万元"])
+
+
+def test_the_tied_crf_sums_over_every_type():
+    """Brute force: the probabilities of all the ways to label a text add up to 1."""
+    text, nlp = "起火", initialized(TRIGGERS, NEWS)
+    pipe = nlp.get_pipe("own")
+    with torch.no_grad():
+        for weights in module_of(pipe.model).parameters():
+            weights.normal_(std=0.2)
+    layouts = [[], ["起"], ["火"], ["起火"], ["起", "火"]]
+    losses = [
+        nlp.update(TRIGGERS.examples(nlp, [{"text": text, "events": events}]), sgd=False)["own"]
+        for words in layouts
+        for kinds in product(pipe.labels, repeat=len(words))
+        for events in [[event(text, *pair) for pair in zip(kinds, words, strict=True)]]
+    ]
+    assert sum(math.exp(-loss) for loss in losses) == pytest.approx(1, abs=0.02)

@@ -15,7 +15,12 @@ awkward = st.text(
     ("source", "expected"),
     [
         ("質押１２００萬股，ＱＣＸ", "质押1200万股,qcx"),
-        ("青川实\r\n业 1,2 00\n.5 万", "青川实业1,200.5万"),
+        ("共计 1,\r\n200 .5 万", "共计1,200.5万"),
+        ("持股 1200000  3.5% 80", "持股1200000 3.5% 80"),
+        (
+            "5月8日，青川实业将其持有的12\n00万股质押给远航证券。",
+            "5月8日,青川实业将其持有的1200万股质押给远航证券。",
+        ),
         ("\ufeff🔥快\u200b讯", "快讯"),
         ("  Run  Liang\nTai 公司 ", "run liang tai公司"),
     ],
@@ -29,7 +34,16 @@ def test_view_folds_and_skips(source, expected):
     [
         ["涨了3.5%；又跌了。", "“好！”", "《通知》已发？"],
         ["公司已公告.", "2023年再议"],
-        ["青川实\n业质押股份。"],
+        ["5月8日，青川实\n业质押股份。"],
+        ["青川实业收购明达电子\n", "远航集团减持松岭化工\r\n", "东岭建设中标供水项目"],
+        ["首页\n", "打开APP\n", "青川实业质押股份。\n", "相关阅读"],
+        [
+            "突发！",
+            "岚溪电子停产，股价跌停\n",
+            "5月8日，岚溪电子发布公告称，因设备检修，公司自即日起停产。",
+        ],
+        ["股东\t股数，\n", "白石集团\t120万"],
+        ["The board of the company met on Monday to talk about\nApple and its\nplans."],
         ["标题", "\r\n\r\n正\r\n文", "\r\r第二\r段"],
         ['他说"好。"', "然后走了。"],
         ["Mr. Li left the U.S. in May.", " He came back."],
@@ -39,6 +53,18 @@ def test_sentences(sentences):
     view = TextView("".join(sentences))
     found = [view.source[slice(*view.to_source(*span))] for span in view.sentences]
     assert found == [sentence.strip() for sentence in sentences]
+
+
+@pytest.mark.parametrize("width", [9, 16, 23, 40])
+def test_hard_wrapping_changes_no_sentence_or_paragraph(width):
+    paragraph = (
+        "昨天下午，柳湾镇一间仓库突然起火，火势迅速蔓延到相邻的两栋厂房。消防员接警后赶到现场，"
+        "经过3个小时扑灭了大火，并救出12名被困工人。据初步统计，事故造成的损失约为1200万元。"
+    )
+    wrapped = "\n".join(paragraph[i : i + width] for i in range(0, len(paragraph), width))
+    plain, view = (TextView(f"仓库起火\n{text}\n{text}") for text in (paragraph, wrapped))
+    assert (view.text, view.sentences) == (plain.text, plain.sentences)
+    assert view.paragraph_starts[0] == 4
 
 
 @given(awkward)

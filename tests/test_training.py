@@ -1,5 +1,6 @@
 import json
 import random
+import runpy
 import shutil
 import subprocess
 import sys
@@ -8,13 +9,15 @@ from collections import defaultdict
 
 import pytest
 import spacy
+from spacy.cli.debug_config import debug_config
+from spacy.cli.debug_data import debug_data
 from spacy.cli.train import train as spacy_train
 
 from eventx_spacy import to_dict
 from eventx_spacy.annotations.validate import validate
+from eventx_spacy.corpora import read_corpus
 from eventx_spacy.files import write_json_lines
-from eventx_spacy.formats import read_corpus
-from eventx_spacy.training import edits, held_out, loop
+from eventx_spacy.training import edits, held_out
 from eventx_spacy.training.plan import parts_for
 
 from .samples import COMPONENTS, NEWS, NOTICES, OVERLAPS, ROOT, event, record
@@ -34,7 +37,7 @@ def overrides(folder, data, steps):
 
 @pytest.mark.parametrize(
     ("config", "data"),
-    [(f"compact/{c.name}", c.data) for c in COMPONENTS]
+    [(f"{kind}/{c.name}", c.data) for kind in ("compact", "shared") for c in COMPONENTS]
     + [(f"english/{name}", NEWS) for name in ("temporal_linker", "causal_tagger")],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -44,31 +47,24 @@ def test_configs_run_with_spacy_train(config, data, tmp_path):
     assert nlp.meta["performance"][f"{nlp.pipe_names[0]}_loss"] > 0
 
 
-def test_training_resumes_and_restarts_when_the_data_changes(tmp_path, monkeypatch, capsys):
-    def train(data):
-        config = spacy.util.load_config(
-            CONFIGS / "record_decoder.cfg", overrides(tmp_path, data, 6)
-        )
-        loop.train_component(config, tmp_path)
-        return capsys.readouterr().err
-
-    def interrupt(path, write=loop.replacing):
-        if path.exists():
-            raise KeyboardInterrupt
-        return write(path)
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(loop, "replacing", interrupt)
-        train(NOTICES)
-    capsys.readouterr()
-    resumed = train(NOTICES)
-    assert (
-        "resuming after step 2" in resumed
-        and "step 2 of" not in resumed
-        and "step 6 of 6" in resumed
+@pytest.mark.parametrize("folder", [CONFIGS.parent, ROOT / "pipelines/zh_eventx/configs"])
+def test_the_configs_are_what_the_template_gives(folder):
+    written = dict(
+        runpy.run_path(ROOT / "scripts/make_configs.py")["configs"](folder / "variants.yml")
     )
-    assert "of 6" not in train(NOTICES)
-    assert "step 2 of 6" in train(NOTICES[:2])
+    kept = set(folder.rglob("*.cfg")) - {folder / "template.cfg"}
+    assert written == {path: path.read_text("utf-8") for path in kept}
+    for path in written:
+        debug_config(path)
+
+
+@pytest.mark.parametrize("component", COMPONENTS, ids=lambda component: component.name)
+def test_configs_pass_debug_data(component, tmp_path, capsys):
+    settings = overrides(
+        tmp_path, [d | {"text": d["text"] + "好" * i} for i in range(60) for d in component.data], 2
+    )
+    debug_data(CONFIGS / f"{component.name}.cfg", config_overrides=settings, silent=False)
+    assert "Pipeline can be initialized with data" in capsys.readouterr().out
 
 
 def test_predicted_links_come_from_a_linker_that_did_not_see_the_document(tmp_path, monkeypatch):

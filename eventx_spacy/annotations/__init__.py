@@ -1,12 +1,11 @@
 """Events, relations and records on a Doc. Importing this registers the Doc extensions."""
 
 from . import extensions
+from .links import BEFORE, CAUSES, SAME, SIMULTANEOUS
 from .serialize import annotate, from_dict, to_dict
 from .store import EVENTS, RECORDS, RELATIONS, is_set
 from .types import (
-    BEFORE,
-    CAUSES,
-    SIMULTANEOUS,
+    CATCH_ALL,
     Argument,
     Event,
     Mention,
@@ -19,10 +18,12 @@ extensions.register()
 
 __all__ = [
     "BEFORE",
+    "CATCH_ALL",
     "CAUSES",
     "EVENTS",
     "RECORDS",
     "RELATIONS",
+    "SAME",
     "SIMULTANEOUS",
     "Argument",
     "Event",

@@ -8,6 +8,8 @@ from spacy.tokens import Doc
 from . import store
 from .types import Argument, Event, Record, Relation
 
+_CLAIMS = "claims"
+
 
 def replace_events(
     doc: Doc, by: str, found: Iterable[Event], share_with: Collection[str] = ()
@@ -21,7 +23,7 @@ def replace_events(
     held = {i for e in others if e.by not in share_with for i in range(*e.trigger.offsets)}
     same = {(event.type, event.trigger) for event in others}
     own = []
-    for event in found:
+    for event in store.with_unique_keys(found):
         if (
             held.isdisjoint(range(*event.trigger.offsets))
             and (event.type, event.trigger) not in same
@@ -33,6 +35,16 @@ def replace_events(
                 )
             own.append(event)
     store.write_events(doc, others + own)
+
+
+def claim_types(doc: Doc, by: str, types: Iterable[str]) -> None:
+    """Say that one component answers for those types of event on this Doc, with their arguments."""
+    store.put(doc, _CLAIMS, dict(store.get(doc, _CLAIMS)) | {by: list(types)})
+
+
+def claimed_by_others(doc: Doc, by: str) -> set[str]:
+    claims = dict(store.get(doc, _CLAIMS))
+    return {kind for name, types in claims.items() if name != by for kind in types}
 
 
 def replace_arguments(doc: Doc, by: str, found: Mapping[str, Sequence[Argument]]) -> None:

@@ -7,14 +7,16 @@ from spacy.tokens import Doc
 
 from ..text import text_of
 from . import store
+from .schema import FACTS, plain_from, plain_of
 from .store import ENTITIES, EVENTS, ID, RECORDS, RELATIONS
 from .types import Argument, Event, Mention, Record, Relation, UnplacedArgument
 from .validate import Json, validate
 
 
 def to_dict(doc: Doc) -> Json:
-    """The Doc's id, its text, and exactly those layers that were set."""
+    """The Doc's id, its text, and exactly those facts and layers that were set."""
     data: Json = {"id": store.get(doc, ID)} if store.is_set(doc, ID) else {}
+    data |= {name: store.read_fact(doc, name) for name in FACTS if store.is_set(doc, name)}
     data["text"] = text_of(doc)
     events = store.read_events(doc)
     index = {event.key: i for i, event in enumerate(events)}
@@ -23,13 +25,12 @@ def to_dict(doc: Doc) -> Json:
     if store.is_set(doc, RELATIONS):
         data[RELATIONS] = [
             {"type": link.type, "source": index[link.source.key], "target": index[link.target.key]}
-            | _credit(link)
+            | plain_of(link)
             for link in store.read_relations(doc)
         ]
     if store.is_set(doc, RECORDS):
         data[RECORDS] = [
-            {"type": record.type, **_credit(record)}
-            | {"arguments": [_argument_json(value) for value in record.arguments]}
+            plain_of(record) | {"arguments": [_argument_json(value) for value in record.arguments]}
             for record in store.read_records(doc)
         ]
     if store.is_set(doc, ENTITIES):
@@ -50,6 +51,9 @@ def annotate(doc: Doc, data: Json) -> Doc:
     """Set the layers of valid `data` on a Doc of its text."""
     if ID in data:
         store.put(doc, ID, data[ID])
+    for name in FACTS:
+        if data.get(name) is not None:
+            store.write_fact(doc, name, data[name])
     events = events_from_json(doc, data.get(EVENTS) or [])
     if data.get(EVENTS) is not None:
         store.write_events(doc, events)
@@ -62,16 +66,12 @@ def annotate(doc: Doc, data: Json) -> Doc:
     return doc
 
 
-def _credit(item: Argument | UnplacedArgument | Event | Relation | Record) -> Json:
-    return {key: value for key in ("score", "by") if (value := getattr(item, key)) is not None}
-
-
 def _mention_json(mention: Mention | UnplacedArgument) -> Json:
     return {"text": mention.text, "start": mention.start_char, "end": mention.end_char}
 
 
 def _argument_json(argument: Argument | UnplacedArgument) -> Json:
-    return {"role": argument.role, **_mention_json(argument), **_credit(argument)}
+    return {"role": argument.role, **_mention_json(argument), **plain_of(argument)}
 
 
 def event_json(event: Event, index: dict[str, int]) -> Json:
@@ -81,13 +81,12 @@ def event_json(event: Event, index: dict[str, int]) -> Json:
         if argument.lender_key is not None or argument.score is not None:
             arguments[-1]["filled_from"] = index.get(argument.lender_key or "")
     trigger = _mention_json(event.trigger)
-    return {"type": event.type, **_credit(event), "trigger": trigger, "arguments": arguments}
+    return {**plain_of(event), "trigger": trigger, "arguments": arguments}
 
 
 def _argument(doc: Doc, item: Json, lender: str | None = None) -> Argument:
-    return Argument(
-        doc, item["start"], item["end"], item["role"], item.get("score"), item.get("by"), lender
-    )
+    plain = plain_from(Argument, item)
+    return Argument(doc, item["start"], item["end"], lender_key=lender, **plain)
 
 
 def events_from_json(doc: Doc, items: list[Json | Event]) -> list[Event]:
@@ -95,7 +94,7 @@ def events_from_json(doc: Doc, items: list[Json | Event]) -> list[Event]:
 
     def bare(item: Json) -> Event:
         trigger = Mention(doc, item["trigger"]["start"], item["trigger"]["end"])
-        return Event(item["type"], trigger, (), item.get("score"), item.get("by"))
+        return Event(trigger=trigger, **plain_from(Event, item))
 
     def argument(item: Json) -> Argument:
         lender = item.get("filled_from")
@@ -112,14 +111,14 @@ def events_from_json(doc: Doc, items: list[Json | Event]) -> list[Event]:
 
 def relation_from_json(events: list[Event], item: Json) -> Relation:
     source, target = events[item["source"]], events[item["target"]]
-    return Relation(item["type"], source, target, item.get("score"), item.get("by"))
+    return Relation(source=source, target=target, **plain_from(Relation, item))
 
 
 def record_from_json(doc: Doc, item: Json) -> Record:
     values = [
         _argument(doc, value)
         if value.get("start") is not None
-        else UnplacedArgument(value["role"], value["text"], value.get("score"), value.get("by"))
+        else UnplacedArgument(text=value["text"], **plain_from(UnplacedArgument, value))
         for value in item["arguments"]
     ]
-    return Record(item["type"], values, item.get("score"), item.get("by"))
+    return Record(arguments=values, **plain_from(Record, item))

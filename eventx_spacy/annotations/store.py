@@ -4,20 +4,24 @@ A layer is set when its key is present. Stored rows are replaced whole and never
 This is a stored format: Docs that users saved must keep opening.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from scipy.cluster.hierarchy import DisjointSet
 from spacy.tokens import Doc
 
 from ..errors import EventxError
 from ..text import text_of
-from .types import CAUSES, Argument, Event, FrozenList, Mention, Record, Relation, UnplacedArgument
+from .links import CAUSES, SAME
+from .schema import plain_from, plain_of
+from .types import Argument, Event, FrozenList, Mention, Record, Relation, UnplacedArgument
 
 EVENTS, RELATIONS, RECORDS, ENTITIES, ID = "events", "relations", "records", "entities", "id"
-FORMAT = 1
+FORMAT = 2  # a row of format 1 is a row of format 2 that lacks some keys
 
 Row = dict[str, Any]
 
@@ -40,11 +44,26 @@ class Relations(FrozenList[Relation]):
         return dict(found)
 
     @cached_property
+    def first_tellings(self) -> dict[str, Event]:
+        """For the key of each retelling, the first event that SAME links join it to."""
+        pairs = [(link.source, link.target) for link in self if link.type == SAME]
+        groups = DisjointSet(event.key for pair in pairs for event in pair)
+        for one, other in pairs:
+            groups.merge(one.key, other.key)
+        events = sorted({e.key: e for pair in pairs for e in pair}.values(), key=_text_order)
+        first = {groups[event.key]: event for event in reversed(events)}
+        return {e.key: first[groups[e.key]] for e in events if first[groups[e.key]] is not e}
+
+    @cached_property
     def causal_tags(self) -> dict[int, str]:
         """C or E for each character of a linked trigger."""
         links = [link for link in self if link.type == CAUSES]
         tags = {i: "C" for link in links for i in range(*link.source.trigger.offsets)}
         return tags | {i: "E" for link in links for i in range(*link.target.trigger.offsets)}
+
+
+def _text_order(event: Event) -> int:
+    return event.trigger.start_char
 
 
 def _key(name: str) -> tuple[str, str, None, None]:
@@ -69,6 +88,16 @@ def put(doc: Doc, name: str, value: Any) -> None:
     stored[_key(name)] = value
 
 
+def read_fact(doc: Doc, name: str) -> Any:
+    """One of the document's `FACTS`, or None."""
+    return json.loads(get(doc, name) or "null")
+
+
+def write_fact(doc: Doc, name: str, value: Any) -> None:
+    # As text, because a DocBin would give its lists back as tuples.
+    put(doc, name, json.dumps(value))
+
+
 # The views read last, so that `doc._.events[i]` or `token._.causal_tag` in a loop stays linear.
 # A cache for every Doc could not be weak, as views hold their Doc.
 _last: dict[str, tuple[Doc, object, object, Any]] = {}
@@ -87,20 +116,15 @@ def _remember(doc: Doc, name: str, views: Any) -> Any:
 
 
 def _argument(doc: Doc, row: Row) -> Argument:
-    return Argument(
-        doc, row["start"], row["end"], row["role"], row["score"], row["by"], row["lender"]
-    )
+    plain = plain_from(Argument, row)
+    return Argument(doc, row["start"], row["end"], lender_key=row["lender"], **plain)
 
 
 def _argument_row(doc: Doc, argument: Argument | UnplacedArgument) -> Row:
-    row = {"role": argument.role, **_credit(argument)}
+    row = plain_of(argument)
     if isinstance(argument, UnplacedArgument):
         return row | {"text": argument.text}
     return row | _place(doc, argument) | {"lender": argument.lender_key}
-
-
-def _credit(item: Argument | UnplacedArgument | Event | Relation | Record) -> Row:
-    return {"score": None if item.score is None else float(item.score), "by": item.by}
 
 
 def _place(doc: Doc, mention: Mention) -> Row:
@@ -114,12 +138,10 @@ def read_events(doc: Doc) -> Events:
         return known
     events = Events(
         Event(
-            row["type"],
-            Mention(doc, row["start"], row["end"]),
-            [_argument(doc, argument) for argument in row["arguments"]],
-            row["score"],
-            row["by"],
-            row["key"],
+            trigger=Mention(doc, row["start"], row["end"]),
+            arguments=[_argument(doc, argument) for argument in row["arguments"]],
+            key=row["key"],
+            **plain_from(Event, row),
         )
         for row in get(doc, EVENTS)
     )
@@ -138,10 +160,10 @@ def with_unique_keys(events: Iterable[Event]) -> list[Event]:
 
 def write_events(doc: Doc, events: Iterable[Event]) -> None:
     """Set the events, in text order, and drop the links and fills of those that are gone."""
-    events = sorted(with_unique_keys(events), key=lambda event: event.trigger.start_char)
+    events = sorted(with_unique_keys(events), key=_text_order)
     kept = {None, *(event.key for event in events)}
     rows = [
-        {"key": event.key, "type": event.type, **_place(doc, event.trigger), **_credit(event)}
+        {"key": event.key, **_place(doc, event.trigger), **plain_of(event)}
         | {"arguments": [_argument_row(doc, a) for a in event.arguments if a.lender_key in kept]}
         for event in events
     ]
@@ -155,7 +177,9 @@ def read_relations(doc: Doc) -> Relations:
         return known
     events = read_events(doc).by_key
     links = Relations(
-        Relation(row["type"], events[row["source"]], events[row["target"]], row["score"], row["by"])
+        Relation(
+            source=events[row["source"]], target=events[row["target"]], **plain_from(Relation, row)
+        )
         for row in get(doc, RELATIONS)
     )
     return _remember(doc, RELATIONS, links)
@@ -170,7 +194,7 @@ def write_relations(doc: Doc, links: Iterable[Relation]) -> None:
             raise EventxError(f"{link!r} joins an event that is not in doc._.events")
         if source == target:
             raise EventxError(f"{link!r} joins an event to itself")
-        rows.append({"type": link.type, "source": source, "target": target, **_credit(link)})
+        rows.append({"source": source, "target": target, **plain_of(link)})
     put(doc, RELATIONS, rows)
 
 
@@ -178,17 +202,17 @@ def read_records(doc: Doc) -> FrozenList[Record]:
     def value(row: Row) -> Argument | UnplacedArgument:
         if "start" in row:
             return _argument(doc, row)
-        return UnplacedArgument(row["role"], row["text"], row["score"], row["by"])
+        return UnplacedArgument(text=row["text"], **plain_from(UnplacedArgument, row))
 
     return FrozenList(
-        Record(row["type"], [value(a) for a in row["arguments"]], row["score"], row["by"])
+        Record(arguments=[value(a) for a in row["arguments"]], **plain_from(Record, row))
         for row in get(doc, RECORDS)
     )
 
 
 def write_records(doc: Doc, records: Iterable[Record]) -> None:
     rows = [
-        {"type": record.type, **_credit(record)}
+        plain_of(record)
         | {"arguments": [_argument_row(doc, argument) for argument in record.arguments]}
         for record in records
     ]

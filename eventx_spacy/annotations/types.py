@@ -1,18 +1,43 @@
-"""Typed, immutable views of what a Doc stores. Character offsets are the truth."""
+"""Typed, immutable views of what a Doc stores. Character offsets are the truth.
+
+These classes are the one statement of the annotation schema. A field marked `PLAIN` is stored,
+written to JSON and Parquet, and checked on input under its own name: see `schema`.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NoReturn, TypeVar
+from typing import Annotated, Any, Literal, NoReturn, TypeVar, get_args
 
+from pydantic import ConfigDict, Field, with_config
 from spacy.tokens import Doc, Span
+from typing_extensions import TypedDict
 
 from ..errors import EventxError
 from ..text import text_of
-
-CAUSES, BEFORE, SIMULTANEOUS = "CAUSES", "BEFORE", "SIMULTANEOUS"
+from .links import family_of
 
 T = TypeVar("T")
+
+PLAIN = "plain"
+Name = Annotated[str, Field(min_length=1), PLAIN]
+OptionalName = Annotated[str | None, PLAIN]
+Score = Annotated[Annotated[float, Field(ge=0, le=1)] | None, PLAIN]
+Status = Literal["happened", "planned", "possible", "negated"]
+STATUSES = get_args(Status)
+# The type of a happening that fits no other.
+CATCH_ALL = "其他"
+
+
+@with_config(ConfigDict(extra="forbid"))
+class Value(TypedDict, total=False):
+    """What an argument's words mean: days, a number with its unit, or a name."""
+
+    first: str | None
+    last: str | None
+    number: float | None
+    unit: str | None
+    name: str | None
 
 
 class FrozenList(list[T]):
@@ -70,10 +95,12 @@ class Mention:
 
 @dataclass(frozen=True, repr=False)
 class Argument(Mention):
-    role: str
-    score: float | None = None
-    by: str | None = None
+    role: Name
+    score: Score = None
+    by: OptionalName = None
     lender_key: str | None = None
+    label: OptionalName = None
+    value: Annotated[Value | None, PLAIN] = field(default=None, hash=False)
 
     @property
     def filled_from(self) -> "Event | None":
@@ -88,10 +115,12 @@ class Argument(Mention):
 class UnplacedArgument:
     """A record's value that is not in the text."""
 
-    role: str
+    role: Name
     text: str
-    score: float | None = None
-    by: str | None = None
+    score: Score = None
+    by: OptionalName = None
+    label: OptionalName = None
+    value: Annotated[Value | None, PLAIN] = field(default=None, hash=False)
     start_char = end_char = span = filled_from = None
 
     def __repr__(self) -> str:
@@ -102,12 +131,13 @@ class UnplacedArgument:
 class Event:
     """`key` is how links and fills refer to the event, whatever else is added or removed."""
 
-    type: str
+    type: Name
     trigger: Mention
     arguments: Sequence[Argument] = ()
-    score: float | None = None
-    by: str | None = None
+    score: Score = None
+    by: OptionalName = None
     key: str = ""
+    status: Annotated[Status | None, PLAIN] = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "arguments", FrozenList(self.arguments))
@@ -136,17 +166,27 @@ class Event:
             link.target for link in links.causal.get(self.key, ()) if link.source.key == self.key
         ]
 
+    @property
+    def same_as(self) -> "Event | None":
+        """The first event of the Doc that tells the same happening, unless this one is it."""
+        return self.trigger.doc._.event_relations.first_tellings.get(self.key)
+
     def __repr__(self) -> str:
-        return _describe("Event", [self.type, self.trigger, *self.arguments], self.score)
+        kind = self.type if self.status in (None, "happened") else f"{self.type} ({self.status})"
+        return _describe("Event", [kind, self.trigger, *self.arguments], self.score)
 
 
 @dataclass(frozen=True, repr=False)
 class Relation:
-    type: str
+    type: Name
     source: Event
     target: Event
-    score: float | None = None
-    by: str | None = None
+    score: Score = None
+    by: OptionalName = None
+
+    @property
+    def family(self) -> str:
+        return family_of(self.type)
 
     def __repr__(self) -> str:
         arrow = f"{self.source.trigger} -{self.type}-> {self.target.trigger}"
@@ -157,10 +197,10 @@ class Relation:
 class Record:
     """A document-level event: it has no trigger."""
 
-    type: str
+    type: Name
     arguments: Sequence[Argument | UnplacedArgument] = ()
-    score: float | None = None
-    by: str | None = None
+    score: Score = None
+    by: OptionalName = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "arguments", FrozenList(self.arguments))

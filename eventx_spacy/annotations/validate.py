@@ -1,70 +1,15 @@
 """Check a document in the JSON format: its shape, its offsets and its indices."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, NotRequired
 
-from pydantic import Field, TypeAdapter, ValidationError
-from typing_extensions import TypedDict
+from pydantic import TypeAdapter, ValidationError
 
 from ..errors import EventxError
+from .schema import Document, Json
 
-Json = dict[str, Any]
-_Label = Annotated[str, Field(min_length=1)]
+__all__ = ["Json", "mentions", "problems", "validate"]
 
-
-class _Credited(TypedDict):
-    score: NotRequired[Annotated[float, Field(ge=0, le=1)] | None]
-    by: NotRequired[str | None]
-
-
-class _Mention(TypedDict):
-    text: NotRequired[str]
-    start: int
-    end: int
-
-
-class _Entity(_Mention):
-    label: _Label
-
-
-class _Argument(_Mention, _Credited):
-    role: _Label
-    filled_from: NotRequired[int | None]
-
-
-class _Event(_Credited):
-    type: _Label
-    trigger: _Mention
-    arguments: NotRequired[list[_Argument]]
-
-
-class _Relation(_Credited):
-    type: _Label
-    source: int
-    target: int
-
-
-class _Value(_Credited):
-    role: _Label
-    text: str
-    start: NotRequired[int | None]
-    end: NotRequired[int | None]
-
-
-class _Record(_Credited):
-    type: _Label
-    arguments: list[_Value]
-
-
-class _Document(TypedDict):
-    text: str
-    events: NotRequired[list[_Event] | None]
-    relations: NotRequired[list[_Relation] | None]
-    records: NotRequired[list[_Record] | None]
-    entities: NotRequired[list[_Entity] | None]
-
-
-_DOCUMENT = TypeAdapter(_Document)
+_DOCUMENT = TypeAdapter(Document)
 
 
 def mentions(data: Json) -> Iterator[Json]:
@@ -83,7 +28,9 @@ def problems(data: Json) -> Iterator[str]:
         _DOCUMENT.validate_python(data, strict=True)
     except ValidationError as invalid:
         for error in invalid.errors():
-            yield f"{'.'.join(map(str, error['loc'])) or 'document'}: {error['msg'].lower()}"
+            where = ".".join(map(str, error["loc"])) or "document"
+            unknown = error["type"] == "extra_forbidden"
+            yield f"{where}: {'unknown key' if unknown else error['msg'].lower()}"
         return
     text, events = data["text"], data.get("events") or ()
     for mention in mentions(data):

@@ -15,6 +15,7 @@ from .extract import extract
 from .package import package
 from .present import render, show
 from .train import train, train_component
+from .types import types
 
 app = typer.Typer(
     help="Extract events from text, and train your own extractor.",
@@ -22,7 +23,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (extract, show, render, convert, check, train, evaluate, package):
+for command in (extract, show, render, types, convert, check, train, evaluate, package):
     app.command()(command)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
     train_component

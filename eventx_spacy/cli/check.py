@@ -9,10 +9,10 @@ import spacy
 import typer
 from spacy.training import Example
 
-from .. import formats
+from .. import corpora
 from ..annotations import annotate
 from ..annotations.validate import Json, problems
-from ..formats.source import Located, Source
+from ..corpora.source import Located, Source
 from ..pipeline.base import EventPipe
 from ..text import TextView
 from ..text.tokenizer import CharacterTokenizer
@@ -34,7 +34,7 @@ def check(
     source = Source(path, encoding, offsets)
     splits: dict[str, list[Json]] = defaultdict(list)
     errors, sound = [], []
-    for located in formats.read_unchecked(format_name, source):
+    for located in corpora.read_unchecked(format_name, source):
         place, data = located
         named = f"{place}: document {data['id']!r}" if "id" in data else place
         if found := [f"{named}: {problem}" for problem in problems(data)]:

@@ -21,6 +21,9 @@ Encoding = Annotated[
 Exclude = Annotated[
     list[str] | None, typer.Option(help="A component to leave out. May be given several times.")
 ]
+Enable = Annotated[
+    list[str] | None, typer.Option(help="A disabled component to run too, such as finance_events.")
+]
 GpuId = Annotated[int, typer.Option(help="The GPU to use, or -1 for the CPU.")]
 
 

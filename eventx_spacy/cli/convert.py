@@ -11,16 +11,16 @@ import typer
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
-from .. import formats
+from .. import corpora
 from ..annotations import annotate
 from ..annotations.validate import Json
+from ..corpora.source import Source
 from ..errors import EventxError
 from ..files import replacing, write_json_lines
-from ..formats.source import Source
 from ..text.tokenizer import CharacterTokenizer
 from .common import Encoding, refuse_overwriting, tell
 
-Format = Annotated[str, typer.Option("--from", help=f"One of: {', '.join(formats.READERS)}.")]
+Format = Annotated[str, typer.Option("--from", help=f"One of: {', '.join(corpora.READERS)}.")]
 Offsets = Annotated[
     str, typer.Option(help="What doccano's offsets count: utf-16, code-points or graphemes.")
 ]
@@ -41,7 +41,7 @@ def convert(
 ) -> None:
     """Convert a corpus or an annotation tool's export into training data."""
     source, counts = Source(path, encoding, offsets), Counter[str]()
-    documents = _counted((data for _, data in formats.read(format_name, source)), counts)
+    documents = _counted((data for _, data in corpora.read(format_name, source)), counts)
     if split:
         parts = _split(documents, source.groups, _shares(split))
         for name in parts:

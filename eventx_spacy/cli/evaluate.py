@@ -11,18 +11,18 @@ import typer
 from spacy.language import Language
 from tqdm import tqdm
 
-from .. import formats
+from .. import corpora
 from ..annotations import from_dict, to_dict
 from ..annotations.validate import Json
+from ..corpora.source import Located, Source
 from ..engines.extractor import text_problem
 from ..errors import EventxError
 from ..files import replacing
-from ..formats.source import Located, Source
 from ..loading import READY, load_pipeline, use_gpu
 from ..pipeline.finding import FinderPipe
 from ..scoring import Count, Scores, event_types
 from ..training.corpus import give
-from .common import Encoding, Exclude, GpuId, Model, print_table, refuse_overwriting
+from .common import Enable, Encoding, Exclude, GpuId, Model, print_table, refuse_overwriting
 
 
 class Given(StrEnum):
@@ -49,17 +49,18 @@ def evaluate(
     output: Annotated[Path | None, typer.Option(help="Also write the scores as JSON.")] = None,
     encoding: Encoding = None,
     exclude: Exclude = None,
+    enable: Enable = None,
     gpu_id: GpuId = -1,
 ) -> None:
     """Score a pipeline against gold data."""
     refuse_overwriting(output, [gold, predictions or gold])
-    located = list(formats.read("eventx", Source(gold, encoding)))
+    located = list(corpora.read("eventx", Source(gold, encoding)))
     documents = [data for _, data in located]
     if predictions:
         found = _saved(located, Source(predictions, encoding))
     else:
         use_gpu(gpu_id)
-        found = predict(load_pipeline(model, exclude), located, given)
+        found = predict(load_pipeline(model, exclude, enable), located, given)
     if gold_types_only:
         types = {
             item["type"]
@@ -107,7 +108,7 @@ def predict(nlp: Language, gold: list[Located], given: Given = Given.nothing) ->
 
 def _saved(gold: list[Located], source: Source) -> Iterator[Json]:
     saved = {
-        (str(data.get("id")), data["text"]): data for _, data in formats.read("eventx", source)
+        (str(data.get("id")), data["text"]): data for _, data in corpora.read("eventx", source)
     }
     for place, data in gold:
         if (key := (str(data.get("id")), data["text"])) not in saved:

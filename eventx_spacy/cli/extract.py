@@ -18,12 +18,12 @@ from ..annotations.validate import Json
 from ..engines.extractor import Chunk, Extractor, Lines, chunks_of
 from ..engines.processes import in_processes
 from ..engines.ray import on_ray
-from ..errors import EventxError
+from ..errors import EventxError, require_arrow
 from ..files import replacing
-from ..formats import parquet
 from ..loading import READY
-from ..rendering.tables import write_csv, write_xlsx
-from .common import Encoding, Exclude, GpuId, Model, tell
+from ..outputs import parquet
+from ..outputs.tables import write_csv, write_xlsx
+from .common import Enable, Encoding, Exclude, GpuId, Model, tell
 from .inputs import Inputs
 from .partial import opened, partial_path, skip_done
 
@@ -49,6 +49,7 @@ def extract(
     ] = None,
     encoding: Encoding = None,
     exclude: Exclude = None,
+    enable: Enable = None,
     processes: Annotated[
         int | None,
         typer.Option(min=1, help="Workers. By default one or, on Ray, one for each core."),
@@ -69,8 +70,8 @@ def extract(
     if output and output.exists() and not output.is_file():
         raise EventxError(f"{output}: --output must be a file")
     if output and output.suffix.lower() == ".parquet":
-        parquet.require_arrow()
-    extractor = Extractor(model, exclude or (), gpu_id)
+        require_arrow()
+    extractor = Extractor(model, exclude or (), gpu_id, enable or ())
 
     def run(chunks: Iterator[Chunk]) -> Generator[Lines, None, None]:
         if engine == Engine.ray:

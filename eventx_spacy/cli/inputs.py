@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
+from ..corpora import native, parquet
+from ..corpora.source import STDIN, Located, Source, json_object, numbered_lines, require_decoded
 from ..engines.extractor import text_problem
 from ..errors import EventxError
-from ..formats import native, parquet
-from ..formats.source import STDIN, Located, Source, json_object, numbered_lines, require_decoded
 from ..text.tokenizer import replace_surrogates
 from .common import refuse_overwriting, tell
 

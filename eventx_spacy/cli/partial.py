@@ -14,7 +14,7 @@ from typing import IO
 from filelock import FileLock, Timeout
 
 from ..annotations.validate import Json
-from ..engines.extractor import Chunk, Extractor
+from ..engines.extractor import Chunk, Extractor, as_input
 from ..errors import EventxError
 from .common import tell
 
@@ -95,8 +95,7 @@ def _read_past(
 
 def _answers(line: bytes, data: Json) -> bool:
     try:
-        found = json.loads(line)
-        return json.dumps([found["id"], found["text"]]) == json.dumps([data["id"], data["text"]])
+        return json.dumps(as_input(json.loads(line))) == json.dumps(data)
     except (ValueError, KeyError, TypeError):
         return False
 

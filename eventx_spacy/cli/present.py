@@ -1,7 +1,7 @@
 """`eventx show` and `eventx render`: results for people to read."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,16 +10,17 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..annotations import annotate, store
+from ..annotations import Event, annotate, store
 from ..annotations.validate import validate
 from ..engines.extractor import as_doc
 from ..errors import EventxError
 from ..files import replacing
 from ..loading import READY, load_pipeline
-from ..rendering import page
-from ..rendering.graph import causal_chains
+from ..outputs import page
+from ..outputs.graph import causal_chains
+from ..outputs.shown import role_name, shown_events
 from ..text.tokenizer import CharacterTokenizer
-from .common import Encoding, Exclude, Model, print_table, tell
+from .common import Enable, Encoding, Exclude, Model, print_table, tell
 from .inputs import Inputs
 
 Files = Annotated[
@@ -29,11 +30,8 @@ Files = Annotated[
 _LONGEST = 1_000_000
 
 
-def _docs(inputs: Inputs, model: str, exclude: list[str] | None) -> Iterator[Doc]:
-    @cache
-    def nlp() -> Language:
-        return load_pipeline(model, exclude)
-
+def _docs(inputs: Inputs, load: Callable[[], Language]) -> Iterator[Doc]:
+    nlp = cache(load)
     tokenize = CharacterTokenizer(Vocab())
     for place, data in inputs.documents(_LONGEST):
         if not data.keys() & {"events", "relations", "records"}:
@@ -47,36 +45,45 @@ def _docs(inputs: Inputs, model: str, exclude: list[str] | None) -> Iterator[Doc
 
 
 def show(
-    files: Files, model: Model = READY, encoding: Encoding = None, exclude: Exclude = None
+    files: Files,
+    model: Model = READY,
+    encoding: Encoding = None,
+    exclude: Exclude = None,
+    enable: Enable = None,
 ) -> None:
     """Print the events, causal chains and records of some texts as tables."""
     inputs = Inputs(files, encoding)
-    for doc in _docs(inputs, model, exclude):
+    for doc in _docs(inputs, partial(load_pipeline, model, exclude, enable)):
         _print_doc(doc)
     if inputs.errors:
         raise typer.Exit(1)
 
 
+def _in_chain(event: Event) -> str:
+    status = "" if event.status in (None, "happened") else f" ({event.status})"
+    return page.one_line(event.trigger.text) + status
+
+
 def _print_doc(doc: Doc) -> None:
     name = store.get(doc, store.ID) or "the text"
-    if not (doc._.events or doc._.event_records):
+    events = shown_events(doc)
+    if not (events or doc._.event_records):
         print_table("", [name], [["no events or records"]])
     rows = (
         [
             event.type,
             page.one_line(event.trigger.text),
+            event.status or "",
             "" if event.score is None else f"{event.score:.2f}",
             "\n".join(
-                f"{a.role}: {page.one_line(a.text)}{' (filled)' if a.lender_key else ''}"
+                f"{role_name(a)}: {page.one_line(a.text)}{' (filled)' if a.lender_key else ''}"
                 for a in event.arguments
             ),
         ]
-        for event in doc._.events
+        for event in events
     )
-    print_table(f"Events in {name}", ["type", "trigger", "score", "arguments"], rows)
-    chains = (
-        [" → ".join(page.one_line(e.trigger.text) for e in chain)] for chain in causal_chains(doc)
-    )
+    print_table(f"Events in {name}", ["type", "trigger", "status", "score", "arguments"], rows)
+    chains = ([" → ".join(map(_in_chain, chain))] for chain in causal_chains(doc))
     print_table("", ["causal chains"], chains)
     for kind, roles, records in page.record_tables(doc):
         # A record has too many roles to fit across a terminal, so records are the columns.
@@ -98,10 +105,13 @@ def render(
     model: Model = READY,
     encoding: Encoding = None,
     exclude: Exclude = None,
+    enable: Enable = None,
 ) -> None:
     """Write one self-contained HTML page that shows events, causal chains and records."""
     inputs = Inputs(files, encoding, output)
-    html = page.render(_docs(inputs, model, exclude)).encode("utf-8", "replace")
+    html = page.render(_docs(inputs, partial(load_pipeline, model, exclude, enable))).encode(
+        "utf-8", "replace"
+    )
     if inputs.errors:
         raise typer.Exit(1)
     if output is None:

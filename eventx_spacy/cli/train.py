@@ -2,7 +2,6 @@
 
 import re
 from enum import StrEnum
-from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
 
@@ -11,13 +10,13 @@ from spacy.cli._util import parse_config_overrides
 from spacy.language import Language
 from spacy.util import load_config
 
+from ..corpora import read_corpus
 from ..errors import EventxError
 from ..files import replacing
-from ..formats import read_corpus
 from ..loading import READY, load_pipeline, use_gpu
 from ..training import loop
 from ..training.assemble import event_pipes
-from ..training.recipe import Recipe
+from ..training.recipe import Recipe, named_configs
 from .common import GpuId, tell
 
 Output = Annotated[
@@ -34,8 +33,8 @@ def train(
     corpus: Annotated[Path, typer.Argument(help="A folder with train.jsonl and dev.jsonl.")],
     output: Output = Path("training"),
     configs: Annotated[
-        str, typer.Option(help="compact, transformer, or a folder of your own.")
-    ] = "compact",
+        str, typer.Option(help="auto, compact, shared, transformer, or a folder of your own.")
+    ] = "auto",
     base: Annotated[
         str,
         typer.Option(
@@ -61,9 +60,9 @@ def train(
         lang = "zh" if len(re.findall("[\u4e00-\u9fff]", sample)) > len(sample) / 5 else "xx"
     name = {"auto": READY if lang == "zh" else None, "none": None}.get(base, base)
     start = load_pipeline(name) if name else None
-    folder = Path(configs)
-    if configs in ("compact", "transformer"):
-        folder = Path(str(files("eventx_spacy.configs") / configs))
+    folder = None if configs == "auto" else Path(configs)
+    if folder and not folder.exists() and named_configs(configs).is_dir():
+        folder = named_configs(configs)
     keep = base_types == BaseTypes.keep
     nlp = Recipe(
         paths[0], paths[1], output, folder, lang, name, start, keep, epochs, steps, gpu_id
@@ -96,7 +95,11 @@ def _describe(nlp: Language, base: Language | None) -> None:
         if name in old or pipe.needs_events:
             continue
         for kind, roles in pipe.schema.types.items():
-            alike = (p.schema.types for p in old.values() if p.gold_layer == pipe.gold_layer)
+            alike = (
+                p.schema.types
+                for p in old.values()
+                if p.gold_layer == pipe.gold_layer and p.name not in nlp.disabled
+            )
             before = [types[kind] for types in alike if kind in types]
             if before:
                 gone = sorted({role for known in before for role in known} - set(roles))
@@ -106,13 +109,16 @@ def _describe(nlp: Language, base: Language | None) -> None:
 
 def train_component(
     context: typer.Context,
-    config: Annotated[Path, typer.Argument(exists=True, help="A config with one component.")],
+    config: Annotated[Path, typer.Argument(exists=True, help="A spaCy training config.")],
     output: Output,
     gpu_id: GpuId = -1,
+    processes: Annotated[
+        int, typer.Option(min=1, help="On a CPU, one for each core is the fastest.")
+    ] = 1,
 ) -> None:
     """Like `spacy train`, with the same overrides (--paths.train …), but it resumes."""
+    if gpu_id >= 0 and processes > 1:
+        raise EventxError("--gpu-id works in one process: leave out --processes")
     use_gpu(gpu_id)
     settings = load_config(config, parse_config_overrides(list(context.args)), interpolate=False)
-    if not (settings["paths"]["train"] and settings["paths"]["dev"]):
-        raise EventxError("Set --paths.train and --paths.dev.")
-    _save(loop.train_component(settings, output, gpu_id), output / "model")
+    _save(loop.train_component(settings, output, gpu_id, processes), output / "model")

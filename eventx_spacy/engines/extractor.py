@@ -9,14 +9,14 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from .. import __version__
-from ..annotations import store, to_dict
+from ..annotations import annotate, to_dict
 from ..annotations.validate import Json
+from ..batching import by_size
+from ..corpora.source import Located
 from ..errors import EventxError
-from ..files import json_line
-from ..formats.source import Located
+from ..files import contents_digest, json_line
 from ..loading import READY, load_pipeline, use_gpu
 from ..models.bridge import limit_kernel_caches
-from ..pipeline.batching import by_size
 
 # A few seconds of work. All engines cut the same chunks, and so agree to the last digit.
 _CHUNK_CHARACTERS = 24_000
@@ -26,9 +26,15 @@ Chunk = list[Located]
 Lines = list[bytes | EventxError]
 
 
+def as_input(data: Json) -> Json:
+    """What passes from a user's document to its result."""
+    kinds = {"id": object, "date": str, "meta": dict, "text": str}
+    return {key: data[key] for key in kinds if key in data and isinstance(data[key], kinds[key])}
+
+
 def chunks_of(documents: Iterable[Located]) -> Iterator[Chunk]:
-    # Only these two keys are read, and the others may be large.
-    bare = (Located(place, {"id": d["id"], "text": d["text"]}) for place, d in documents)
+    # Only these keys are read, and the others may be large.
+    bare = (Located(place, as_input(data)) for place, data in documents)
     return by_size(bare, lambda located: len(located.data["text"]), _CHUNK_CHARACTERS)
 
 
@@ -41,9 +47,7 @@ def text_problem(text: object, longest: int) -> str | None:
 
 
 def as_doc(nlp: Language, data: Json) -> Doc:
-    doc = nlp.make_doc(data["text"])
-    store.put(doc, store.ID, data["id"])
-    return doc
+    return annotate(nlp.make_doc(data["text"]), as_input(data))
 
 
 @dataclass
@@ -53,26 +57,25 @@ class Extractor:
     model: str = READY
     exclude: Sequence[str] = ()
     gpu_id: int = -1
+    enable: Sequence[str] = ()
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return type(self), (self.model, self.exclude, self.gpu_id)
+        return type(self), (self.model, self.exclude, self.gpu_id, self.enable)
 
     @cached_property
     def nlp(self) -> Language:
         limit_kernel_caches()
         use_gpu(self.gpu_id)
-        return load_pipeline(self.model, self.exclude)
+        return load_pipeline(self.model, self.exclude, self.enable)
 
     def fingerprint(self) -> bytes:
         """Equal only for extractors that give the same results."""
-        digest = hashlib.sha256(repr([__version__, self.nlp.pipe_names]).encode())
-        root, parts = self.nlp.path, {"config.cfg", "tokenizer", "vocab", *self.nlp.pipe_names}
+        root, names = self.nlp.path, self.nlp.pipe_names
         assert root is not None
-        for path in sorted(root.rglob("*")):
-            if path.relative_to(root).parts[0] in parts and path.is_file():
-                with path.open("rb") as file:
-                    digest.update(hashlib.file_digest(file, "sha256").digest())
-        return digest.digest()
+        parts = (
+            contents_digest(root / part) for part in ("config.cfg", "tokenizer", "vocab", *names)
+        )
+        return hashlib.sha256(repr([__version__, names, *parts]).encode()).digest()
 
     def results(self, chunk: Chunk) -> list[Json | EventxError]:
         nlp = self.nlp

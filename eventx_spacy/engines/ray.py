@@ -13,10 +13,10 @@ from typing import Any
 
 from spacy.util import is_package
 
+from ..corpora.source import Located
 from ..errors import EventxError, require_extra
-from ..formats import parquet
-from ..formats.source import Located
 from ..loading import READY
+from ..outputs import parquet
 from .extractor import Chunk, Extractor, Lines, chunks_of, text_problem
 
 
@@ -33,9 +33,10 @@ class BatchExtractor:
         *,
         column: str = "text",
         exclude: Sequence[str] = (),
+        enable: Sequence[str] = (),
         gpu_id: int = -1,
     ) -> None:
-        self.extractor, self.column = Extractor(model, exclude, gpu_id), column
+        self.extractor, self.column = Extractor(model, exclude, gpu_id, enable), column
         self.longest = self.extractor.nlp.max_length
 
     def __call__(self, batch: Any) -> Any:

@@ -27,9 +27,16 @@ class CharacterEncoder(nn.Module):
         self.mix = nn.Sequential(nn.Linear(given_width + hash_width, width), nn.LayerNorm(width))
         self.layers = nn.ModuleList(BiLSTM(width=width, dropout=dropout) for _ in range(depth))
 
-    def forward(self, given: Tensor, hashes: Tensor, layout: Layout) -> Tensor:
-        """given: (characters, given_width); hashes: (characters, keys) to (characters, width)."""
+    def forward(
+        self, given: Tensor, hashes: Tensor, layout: Layout, words: Tensor | None = None
+    ) -> Tensor:
+        """given: (characters, given_width); hashes: (characters, keys) to (characters, width).
+
+        `words`, of the output's shape, is added before the first BiLSTM.
+        """
         vectors = self.mix(self.dropout(torch.cat([given, self.hashed(hashes).sum(1)], dim=1)))
+        if words is not None:
+            vectors = vectors + words
         for layer in self.layers:
             vectors = layer(vectors, layout)
         return vectors

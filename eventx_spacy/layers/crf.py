@@ -43,12 +43,9 @@ class CRF(nn.Module):
             inside * FORBIDDEN, self.transitions.masked_fill(inside & ~continues, FORBIDDEN)
         )
 
-    def loss(self, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
-        """The negative log likelihood of each sequence."""
-        first, moves = self.chain()
-        steps = emissions.gather(2, tags[..., None])[..., 0]
-        steps = steps + torch.cat([first[tags[:, :1]], moves[tags[:, :-1], tags[:, 1:]]], dim=1)
-        return self._forward(emissions, mask)[:, -1].logsumexp(1) - (steps * mask).sum(1)
+    def log_sum(self, emissions: Tensor, mask: Tensor) -> Tensor:
+        """For each sequence, the log of the summed weights of all its paths."""
+        return self._forward(emissions, mask)[:, -1].logsumexp(1)
 
     def _forward(self, emissions: Tensor, mask: Tensor) -> Tensor:
         """Log sums over prefixes. Past a sequence's end, its last step is repeated."""
@@ -119,11 +116,3 @@ def _runs(path: list[int]) -> list[tuple[int, int, int]]:
         elif tag:
             runs.append((label, i, i + 1))
     return runs
-
-
-def bio_tags(spans: list[Scored], length: int) -> np.ndarray:
-    tags = np.zeros(length, dtype=np.int64)
-    for label, start, end, _ in spans:
-        tags[start:end] = 2 * label + 2
-        tags[start] = 2 * label + 1
-    return tags

@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from .ragged import gather
+
 _EDGES = (1, 2, 3, 4, 5, 7, 9, 12, 16, 22, 30, 42, 60, 90, 140, 250)
 
 
@@ -16,4 +18,4 @@ class DistanceEmbedding(nn.Embedding):
         buckets = (
             torch.bucketize(distances.abs().contiguous(), edges, right=True) * distances.sign()
         )
-        return super().forward(buckets + len(_EDGES))
+        return gather(self.weight, buckets + len(_EDGES))

@@ -25,12 +25,12 @@ class Scored(NamedTuple):
 
 
 def pointer_targets(spans: Iterable[Iterable[Scored]], layout: Layout, labels: int) -> Tensor:
-    """(positions, labels, 3) from the spans of each sequence."""
+    """(positions, labels, 3) from the spans of each sequence. A span's score is its target."""
     table = np.zeros((layout.lengths.sum(), labels, POINTERS), dtype=np.float32)
     for offset, found in zip(layout.starts.tolist(), spans, strict=True):
-        for label, start, end, _ in found:
-            table[offset + start, label, START] = table[offset + end - 1, label, END] = 1
-            table[offset + start : offset + end, label, INSIDE] = 1
+        for label, start, end, score in found:
+            table[offset + start, label, START] = table[offset + end - 1, label, END] = score
+            table[offset + start : offset + end, label, INSIDE] = score
     return torch.as_tensor(table, device=layout.device)
 
 

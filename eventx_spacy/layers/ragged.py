@@ -54,8 +54,8 @@ class Layout:
 
     @cached_property
     def buckets(self) -> list[Bucket]:
-        # One more call to an LSTM takes about as long as a few hundred padded cells.
-        return [self.padded(group) for group in self.groups(waste=400, cells=8192)]
+        # One more call to an LSTM takes about as long as a hundred padded cells or two.
+        return [self.padded(group) for group in self.groups(waste=150, cells=8192)]
 
     def padded(self, members: list[int] | None = None) -> Bucket:
         """Those sequences, or all, as one bucket."""

@@ -12,15 +12,14 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-import safetensors.torch
 import torch
-from thinc.api import Model, Optimizer, PyTorchShim
+from thinc.api import Model
 from torch import Tensor, nn
 
+from ..encoders import Encoder
 from ..layers.ragged import Layout
+from ..shims import attach, module_of
 from .schema import Schema
-
-Encoder = Model[list[str], Tensor]
 
 _TEXTS_AT_ONCE = 256
 
@@ -46,27 +45,6 @@ class Network(nn.Module):
 
     def predict(self, vectors: Tensor, layout: Layout, items: Sequence[Any]) -> list[Any]:
         raise NotImplementedError
-
-
-def _save(module: nn.Module) -> bytes:
-    def smallest(weights: Tensor) -> Tensor:
-        return half if torch.equal((half := weights.half()).float(), weights) else weights
-
-    return safetensors.torch.save({k: smallest(v.cpu()) for k, v in module.state_dict().items()})
-
-
-def _load(module: nn.Module, data: bytes, device: torch.device) -> nn.Module:
-    module.load_state_dict(safetensors.torch.load(data))
-    return module.to(device)
-
-
-def attach(model: Model, module: nn.Module) -> None:
-    """Make `module` the model's torch part. Its weights are saved as safetensors: no pickle."""
-    model.shims[:] = [PyTorchShim(module, serialize_model=_save, deserialize_model=_load)]
-
-
-def module_of(model: Model) -> Any:
-    return model.shims[0]._model
 
 
 @cache
@@ -122,21 +100,3 @@ def _forward(model: Model, items: Sequence[Item], is_train: bool) -> tuple[Any, 
         backprop_encoder(torch.zeros_like(vectors) if vectors.grad is None else vectors.grad)
 
     return loss.item(), backprop
-
-
-def finish_update(model: Model, optimizer: Optimizer) -> None:
-    """Step the weights. Layers under a `learn_rate_scale` learn that much more slowly."""
-    scales = {
-        shim.id: node.attrs["learn_rate_scale"]
-        for node in model.walk()
-        if "learn_rate_scale" in node.attrs
-        for below in node.walk()
-        for shim in below.shims
-    }
-
-    def step(key: tuple[int, str], weights: Any, gradient: Any) -> Any:
-        # Shims and Thinc layers count their ids apart, and only a shim's names have dots.
-        scale = scales.get(key[0], 1.0) if "." in key[1] else 1.0
-        return optimizer(key, weights, gradient, lr_scale=scale)
-
-    model.finish_update(step)  # type: ignore[arg-type]

@@ -12,12 +12,13 @@ from spacy.util import registry
 from thinc.api import Model
 from torch import Tensor, nn
 
+from ..encoders import Encoder
 from ..layers.labels import LabelEmbedding, LabelLinear
 from ..layers.lstm import BiLSTM
 from ..layers.ragged import Layout
 from ..layers.rgcn import RelationalGCN
-from .bridge import Encoder, Network, on_encoder
-from .pairs import PairPassage, PairReader, link_logits, pair_loss
+from .bridge import Network, on_encoder
+from .pairs import UNKNOWN, PairPassage, PairReader, link_logits, pair_loss
 from .passages import shifted, split
 from .schema import Schema
 
@@ -89,8 +90,10 @@ class CausalNetwork(Network):
     def loss(self, vectors: Tensor, layout: Layout, items: Sequence[CausalPassage]) -> Tensor:
         pair_logits, tag_logits = self._logits(vectors, layout, items)
         targets = layout.tensor(np.concatenate([item.causal_tags for item in items]))
-        tag_loss = nn.functional.cross_entropy(tag_logits, targets, reduction="sum") / len(items)
-        return pair_loss(pair_logits, items, self.unmarked_weight) + tag_loss / 2
+        tag_loss = nn.functional.cross_entropy(
+            tag_logits, targets, reduction="sum", ignore_index=UNKNOWN
+        )
+        return pair_loss(pair_logits, items, self.unmarked_weight) + tag_loss / len(items) / 2
 
     def predict(
         self, vectors: Tensor, layout: Layout, items: Sequence[CausalPassage]

@@ -11,13 +11,15 @@ from thinc.api import Model
 from torch import Tensor, nn
 
 from ..annotations import Argument
+from ..encoders import Encoder
 from ..errors import EventxError
 from ..layers.capsules import Capsules
+from ..layers.choices import choice_loss, log_choices
 from ..layers.indrnn import AttentionIndRNN
 from ..layers.labels import LabelEmbedding
 from ..layers.lstm import Dropout
-from ..layers.ragged import Layout, gather, segment_max, span_mean
-from .bridge import Encoder, Network, on_encoder
+from ..layers.ragged import Layout, gather, span_mean
+from .bridge import Network, on_encoder
 from .filler_features import FEATURES, VALUES
 from .passages import Passage, shifted, split
 from .schema import Schema
@@ -106,17 +108,13 @@ class FillerNetwork(Network):
         )
         slot = layout.tensor(shifted([i.pairs[:, 0] for i in items], (len(i.slots) for i in items)))
         slots = sum(len(item.slots) for item in items)
-        top = segment_max(logits.detach()[:, None], slot, slots)[:, 0].clamp(min=0)
-        total = (-top).exp().index_add(0, slot, (logits - top[slot]).exp()).log() + top
-        return logits - total[slot], -total, slot
+        return *log_choices(logits, slot, slots), slot
 
     def loss(self, vectors: Tensor, layout: Layout, items: Sequence[FillPassage]) -> Tensor:
-        pairs, none, slot = self._log_probabilities(vectors, layout, items)
         right = layout.tensor(np.concatenate([item.right for item in items]))
-        filled = torch.zeros_like(none).index_add(0, slot, pairs.exp() * right)
-        has_filler = torch.zeros_like(none).index_add(0, slot, right.float()) > 0
-        weights = none.new_tensor(np.concatenate([item.weights for item in items]))
-        return -(torch.where(has_filler, (filled + 1e-12).log(), none) * weights).sum() / len(items)
+        losses = choice_loss(*self._log_probabilities(vectors, layout, items), right)
+        weights = losses.new_tensor(np.concatenate([item.weights for item in items]))
+        return (losses * weights).sum() / len(items)
 
     def predict(
         self, vectors: Tensor, layout: Layout, items: Sequence[FillPassage]

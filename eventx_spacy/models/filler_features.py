@@ -49,10 +49,12 @@ def rule_features(
     roles: tuple[np.ndarray, np.ndarray],
     kinds: Sequence[str],
     morphology: Doc | None,
+    happenings: Sequence[str],
 ) -> np.ndarray:
     """(pairs, 18). A pair is (slot, event, lending event, candidate), grouped by slot.
 
     `roles` are the ids of each pair's empty role and candidate's role; `kinds` the candidates'.
+    Events that tell one happening have the same entry in `happenings`.
     """
     slot, event, lender, candidate = pairs.T
     triggers = [e.trigger for e in passage.events]
@@ -65,9 +67,13 @@ def rule_features(
     def same(values: np.ndarray) -> np.ndarray:
         return values[event] == values[lender]
 
-    def agree(field: str) -> np.ndarray:
+    def agree(field: str, marked: tuple[str, ...]) -> np.ndarray:
+        """By the events' status: which of the two have a marked one. Else by their morphology."""
         values = _hashed(_morphology(morphology, triggers, field))
-        return np.where(values[event] + values[lender] == 0, 0, 1 + same(values))
+        by_form = np.where(values[event] + values[lender] == 0, 0, 1 + same(values))
+        judged = np.array([e.status is not None for e in passage.events])
+        has = np.array([e.status in marked for e in passage.events])
+        return np.where(judged[event] & judged[lender], 3 + 2 * has[event] + has[lender], by_form)
 
     def frequency(values: np.ndarray, of: np.ndarray) -> np.ndarray:
         return _size(10 * np.bincount(values)[values[of]] // len(values))
@@ -83,14 +89,14 @@ def rule_features(
         same(subtypes),
         _signed(lender - event),
         _signed(clause[len(triggers) + candidate] - clause[event]),  # their order, in clauses
-        agree("Polarity"),
-        agree("Tense"),
+        agree("Polarity", ("negated",)),
+        agree("Tense", ("planned", "possible")),
         _signed(sentence[lender] - sentence[event]),
         frequency(classes, event),
         frequency(subtypes, event),
         frequency(classes, lender),
         frequency(subtypes, lender),
-        same(words),  # stands in for event coreference, which a Doc does not have
+        np.where(same(_ids(happenings)), 2, same(words)),  # coreference, or at least one trigger
         _signed(start[len(triggers) + candidate] - start[event]),
         roles[0] % VALUES,
         roles[1] % VALUES,

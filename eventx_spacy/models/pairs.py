@@ -11,14 +11,18 @@ from ..layers.distances import DistanceEmbedding
 from ..layers.labels import LabelEmbedding
 from ..layers.lstm import BiLSTM, Dropout
 from ..layers.ragged import Layout, gather, segment_max, span_mean
+from .pair_features import FEATURES, VALUES
 from .passages import Passage, shifted
 from .schema import Schema
+
+UNKNOWN = -1  # the target of a pair of which the gold says nothing
 
 
 @dataclass
 class PairPassage(Passage):
     pairs: np.ndarray  # (pairs, 2): an earlier event and a later one
     targets: np.ndarray  # (pairs,): 0 for no link, 2i + 1 for link i forwards, 2i + 2 backwards
+    features: np.ndarray  # (pairs, 6), or (pairs, 0) for a network that reads none
 
 
 def nearby_pairs(events: int, owned: range, reach: int) -> np.ndarray:
@@ -41,6 +45,10 @@ class PairReader(nn.Module):
         self.type_pairs = nn.ModuleList(
             LabelEmbedding(labels=schema.type_names, width=width) for _ in range(2)
         )
+        self.features = None
+        if schema.extra.get("pair_features"):
+            self.features = nn.Embedding(FEATURES * VALUES, width)
+            nn.init.normal_(self.features.weight, std=0.05)
 
     def _types(self, items: Sequence[PairPassage], device: torch.device) -> Tensor:
         types = torch.as_tensor(np.concatenate([item.types for item in items]), device=device)
@@ -85,6 +93,9 @@ class PairReader(nn.Module):
             vectors = vectors + 3 * embed(gap)
         for embed, end in zip(self.type_pairs, (first, second), strict=True):
             vectors = vectors + 3 * embed(types[end])
+        if self.features:
+            rows = np.concatenate([item.features for item in items]) + np.arange(FEATURES) * VALUES
+            vectors = vectors + 3 * self.features(path.tensor(rows)).sum(1)
         return nn.functional.gelu(vectors)
 
 
@@ -97,5 +108,5 @@ def pair_loss(logits: Tensor, items: Sequence[PairPassage], unmarked_weight: flo
     targets = torch.as_tensor(
         np.concatenate([item.targets for item in items]), device=logits.device
     )
-    losses = nn.functional.cross_entropy(logits, targets, reduction="none")
+    losses = nn.functional.cross_entropy(logits, targets, reduction="none", ignore_index=UNKNOWN)
     return (losses * torch.where(targets == 0, unmarked_weight, 1.0)).sum() / len(items)

@@ -11,6 +11,8 @@ from spacy.util import registry
 from thinc.api import Model
 from torch import Tensor, nn
 
+from ..encoders import Encoder
+from ..encoders.characters import code_points
 from ..layers.distances import DistanceEmbedding
 from ..layers.gate import BigramGate
 from ..layers.labels import LabelEmbedding, LabelLinear
@@ -27,9 +29,8 @@ from ..layers.pointers import (
 from ..layers.ragged import Layout, gather, segment_max, span_mean
 from ..layers.set_decoder import UNKNOWN, SetDecoder, matching_loss
 from ..text import Window
-from .bridge import Encoder, Item, Network, on_encoder
+from .bridge import Item, Network, on_encoder
 from .candidates import Candidates, pattern_spans
-from .characters import code_points
 from .schema import Schema
 
 _CANDIDATE_THRESHOLD = 0.1

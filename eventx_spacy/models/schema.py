@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from ..annotations import Argument, UnplacedArgument
+
 
 @dataclass
 class Schema:
@@ -12,9 +14,26 @@ class Schema:
     links: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     extra: dict[str, Any] = field(default_factory=dict)  # what only one component needs
+    statuses: list[str] = field(default_factory=list)
+    # For a type: its `english`, `group`, `meaning` and `cues`, and under `roles` their labels.
+    about: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def add(self, type_: str, roles: Iterable[str] = ()) -> None:
         self.types[type_] = list(dict.fromkeys([*self.types.get(type_, ()), *roles]))
+
+    def add_roles_of(self, type_: str, arguments: Iterable[Argument | UnplacedArgument]) -> None:
+        """Add the arguments' roles, with what the gold calls them."""
+        known = self.types.setdefault(type_, [])
+        for argument in arguments:
+            if argument.role not in known:
+                known.append(argument.role)
+            if argument.label:
+                labels = self.about.setdefault(type_, {}).setdefault("roles", {})
+                labels.setdefault(argument.role, argument.label)
+
+    def label(self, type_: str, role: str) -> str | None:
+        """What the type calls the role."""
+        return self.about.get(type_, {}).get("roles", {}).get(role)
 
     @cached_property
     def type_names(self) -> list[str]:

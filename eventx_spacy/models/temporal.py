@@ -8,9 +8,10 @@ from spacy.util import registry
 from thinc.api import Model
 from torch import Tensor
 
+from ..encoders import Encoder
 from ..layers.labels import LabelLinear
 from ..layers.ragged import Layout
-from .bridge import Encoder, Network, on_encoder
+from .bridge import Network, on_encoder
 from .pairs import PairPassage, PairReader, link_logits, pair_loss
 from .passages import split
 from .schema import Schema

@@ -1,6 +1,6 @@
-"""Reasoning over temporal links: their closure, and freedom from cycles."""
+"""Reasoning over temporal links: their closure, their reduction, and freedom from cycles."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Sequence
 
 import numpy as np
@@ -47,6 +47,47 @@ def closure(
             if kind != SIMULTANEOUS:
                 edges.append(edges[-1][:, [1, 0, 2]] + np.array([0, 0, 1]))
     return np.concatenate(edges), np.argwhere(np.triu(wrong, 1))
+
+
+def implied(links: Sequence[tuple[int, int, str]], spare: Sequence[int], detour: int) -> set[int]:
+    """Those of the `spare` links that can go, because the ones that stay imply them.
+
+    Paths are sought within `detour` events of a link's ends, which keeps the cost linear.
+    """
+    steps: dict[int, dict[int, bool]] = defaultdict(dict)  # to an event: whether it is later
+
+    def directions(i: int) -> list[tuple[int, int]]:
+        source, target, kind = links[i]
+        return [(source, target), (target, source)][: {BEFORE: 1, SIMULTANEOUS: 2}.get(kind, 0)]
+
+    def add(i: int) -> None:
+        for start, end in directions(i):
+            steps[start][end] = links[i][2] == BEFORE
+
+    def leads(source: int, target: int, later: bool) -> bool:
+        near = range(min(source, target) - detour, max(source, target) + detour + 1)
+        queue, seen = deque([(source, False)]), set()
+        while queue:
+            event, is_later = queue.popleft()
+            for state in ((to, is_later or step) for to, step in steps[event].items()):
+                if state == (target, later):
+                    return True
+                if state[0] in near and state[1] <= later and state not in seen:
+                    seen.add(state)
+                    queue.append(state)
+        return False
+
+    for i in range(len(links)):
+        add(i)
+    gone = set()
+    for i in sorted(filter(directions, spare), key=lambda i: -abs(links[i][0] - links[i][1])):
+        for start, end in directions(i):
+            steps[start].pop(end, None)
+        if leads(*links[i][:2], later=links[i][2] == BEFORE):
+            gone.add(i)
+        else:
+            add(i)
+    return gone
 
 
 def acyclic(edges: np.ndarray, scores: np.ndarray, nodes: int) -> np.ndarray:

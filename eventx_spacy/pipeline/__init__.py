@@ -1,9 +1,9 @@
 """The spaCy components. Importing this registers their factories and architectures."""
 
 from .. import scoring
-from ..models import compact_encoder, transformer_encoder
 from .argument_filler import ArgumentFiller
 from .causal_tagger import CausalTagger
+from .coreference import Coreference
 from .ltp import LtpSyntax
 from .record_decoder import RecordDecoder
 from .syntax import CharacterParser, CharacterTagger
@@ -16,12 +16,11 @@ __all__ = [
     "CausalTagger",
     "CharacterParser",
     "CharacterTagger",
+    "Coreference",
     "LtpSyntax",
     "RecordDecoder",
     "TableTagger",
     "TemporalLinker",
     "TriggerTagger",
-    "compact_encoder",
     "scoring",
-    "transformer_encoder",
 ]

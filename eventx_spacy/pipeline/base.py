@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
@@ -17,14 +18,19 @@ from spacy.util import load_model
 from thinc.api import Model, Optimizer
 
 from ..annotations import EVENTS, Event, is_set
+from ..annotations.ownership import claimed_by_others
+from ..batching import by_size
+from ..encoders import shared
+from ..encoders.reader import Reader
 from ..errors import EventxError, GoldWarning
 from ..layers.labels import copy_weights
-from ..models import bridge
+from ..models import bridge, stepping
 from ..models.schema import Schema
+from ..shims import module_of
 from ..text.view import share_view
-from .batching import by_size
+from .descriptions import read_descriptions
 
-FORMAT = 1
+FORMAT = 2
 _BATCH_CHARACTERS = 6_000
 
 ItemT = TypeVar("ItemT", bound=bridge.Item)
@@ -54,6 +60,7 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
         self.threshold = threshold
         self.scorer = scorer
         self.schema = Schema()
+        shared.join(model.get_ref("encoder"), nlp)
 
     def learn_labels(self, schema: Schema, examples: Sequence[Example]) -> None:
         """Add the labels of the annotated examples to `schema`."""
@@ -71,6 +78,11 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
 
     def events_of(self, doc: Doc) -> list[Event]:
         return [event for event in doc._.events if event.type not in self.skip_types]
+
+    def events_to_complete(self, doc: Doc) -> list[Event]:
+        """Those that may be given arguments: of a known type, which no other component claims."""
+        types = self.schema.types.keys() - claimed_by_others(doc, self.name)
+        return [event for event in self.events_of(doc) if event.type in types]
 
     def require_known_types(self, events: Iterable[Event]) -> None:
         for event in events:
@@ -111,11 +123,12 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
         nlp: Language | None = None,
         labels: Labels | None = None,
         start_from: str | None = None,
+        types: str | None = None,
     ) -> None:
         """Learn the labels, beside any that are given, and build the network.
 
         `start_from` is `PIPELINE:COMPONENT`: a trained component to take weights from. One of
-        another kind gives only its encoder.
+        another kind gives only its encoder. `types` is a JSON Lines file that describes types.
         """
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
         bridge.limit_kernel_caches()
@@ -133,10 +146,17 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
         if lost:
             counts = "; ".join(f"{count} {reason}" for reason, count in lost.most_common())
             warnings.warn(f"{self.name} cannot learn from {counts}", GoldWarning, stacklevel=2)
+        if types:
+            self.describe(types)
         self.model.get_ref("encoder").initialize()
         bridge.build(self.model, self.schema)
         if start_from:
             self._take_weights(start_from)
+
+    def describe(self, types: str | Path) -> None:
+        """Take the names and meanings of this component's types from a JSON Lines file."""
+        described = read_descriptions(Path(types))
+        self.schema.about |= {k: about for k, about in described.items() if k in self.schema.types}
 
     def survey(self, examples: Sequence[Example]) -> Counter[str]:
         """Learn the labels of the examples, and count the gold that cannot be represented."""
@@ -157,18 +177,24 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
             )
         for old, new in zip(source.model.walk(), self.model.walk(), strict=False):
             if old.name == new.name and new.shims:
-                copy_weights(bridge.module_of(old), bridge.module_of(new))
+                copy_weights(module_of(old), module_of(new))
+        self.schema.about = {
+            kind: about for kind, about in source.schema.about.items() if kind in self.schema.types
+        } | self.schema.about
 
-    def _require_network(self) -> None:
+    def _turn_to(self, docs: list[Doc]) -> None:
+        """Make ready for a batch. A shared encoder keeps what it has read of the same one."""
         if not self.model.shims:
             raise EventxError(
                 f"{self.name} is not trained. Train it, or take a trained one: "
                 "nlp.add_pipe(name, source=spacy.load('zh_eventx'))"
             )
+        if reader := shared.reader_of(self.model):
+            reader.turn_to(docs)
 
     def predict(self, docs: Iterable[Doc]) -> list[list[tuple[ItemT, Any]]]:
-        self._require_network()
-        items = []
+        docs, items = list(docs), []
+        self._turn_to(docs)
         for doc in docs:
             if self.needs_events and not is_set(doc, EVENTS):
                 raise EventxError(
@@ -207,7 +233,7 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
         """`drop` is not used: dropout is a setting of the architecture."""
         examples = list(examples)
         validate_examples(examples, f"{type(self).__name__}.update")
-        self._require_network()
+        self._turn_to([example.predicted for example in examples])
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         annotated = [example for example in examples if is_set(example.reference, self.gold_layer)]
@@ -224,34 +250,44 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
         return losses
 
     def finish_update(self, sgd: Optimizer) -> None:
-        bridge.finish_update(self.model, sgd)
+        stepping.finish_update(self.model, sgd)
 
-    def _describe(self) -> None:
+    def _write_cfg(self) -> Reader | None:
+        """Gives the shared encoder, if there is one to save too."""
         self.cfg = {"format": FORMAT, "built": bool(self.model.shims), **asdict(self.schema)}
+        if reader := shared.reader_of(self.model):
+            self.cfg["encoder"] = reader.digest
+        return reader
 
-    def _rebuild(self, cfg: dict[str, Any]) -> None:
+    def _rebuild(self, cfg: dict[str, Any], encoder: Callable[[str], Path | bytes]) -> None:
         """The network's shape depends on the labels, so they are read before the weights."""
         if cfg.pop("format") > FORMAT:
             raise EventxError(f"{self.name} was saved by a newer eventx_spacy. Upgrade to load it.")
+        if digest := cfg.pop("encoder", None):
+            shared.restore(self.model.get_ref("encoder"), digest, encoder(digest))
         built = cfg.pop("built")
         self.schema = Schema(**cfg)
         if built:
             bridge.build(self.model, self.schema)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        self._describe()
-        return super().to_bytes(exclude=exclude)
+        reader = self._write_cfg()
+        parts = srsly.msgpack_loads(super().to_bytes(exclude=exclude))
+        return srsly.msgpack_dumps(parts | ({"encoder": reader.to_bytes()} if reader else {}))
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        self._rebuild(srsly.json_loads(srsly.msgpack_loads(bytes_data)["cfg"]))
+        parts = srsly.msgpack_loads(bytes_data)
+        self._rebuild(srsly.json_loads(parts["cfg"]), lambda _: parts["encoder"])
         return super().from_bytes(bytes_data, exclude=exclude)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        self._describe()
+        reader = self._write_cfg()
         super().to_disk(path, exclude=exclude)
+        if reader:
+            shared.save(reader, Path(path))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        self._rebuild(srsly.read_json(Path(path) / "cfg"))
+        self._rebuild(srsly.read_json(Path(path) / "cfg"), partial(shared.find, Path(path)))
         return super().from_disk(path, exclude=exclude)
 
 

@@ -1,5 +1,6 @@
 """`eventx_causal_tagger`: CAUSES links between nearby events, and with them the causal tags."""
 
+import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,16 +12,24 @@ from spacy.training import Example
 from thinc.api import Model
 
 from ..annotations import CAUSES, Event, Relation, store
+from ..annotations.gold import Coverage
+from ..annotations.links import TEMPORAL, family_of
 from ..annotations.ownership import replace_relations
 from ..errors import EventxError
 from ..models.causal import CAUSAL_TAGS, CausalPassage, CausalScores
+from ..models.pairs import UNKNOWN
 from ..models.parse_features import read_parse, tags_in
 from ..models.schema import Schema
 from ..models.timeline import closure
+from ..text import TextView, view_of
 from .base import default_model, default_scorer
 from .linking import LinkPipe, links_of
 
 _CONTRADICTORY = "pairs of events whose temporal links contradict each other"
+_DENIAL = re.compile(
+    "(?:未|没有?|不会?|无)(?:[^,;。]{0,8}(?:造成|导致|引[发起]|带来|出现|发[生现]|[收接]到|报告)|致|有|见|人)[^,;。]*$"
+    "|[无有]$"
+)
 
 
 @Language.factory(
@@ -30,6 +39,7 @@ _CONTRADICTORY = "pairs of events whose temporal links contradict each other"
     default_config={
         "model": default_model("eventx.CausalTagger.v1"),
         "threshold": 0.35,
+        "calibration": [1.0, 0.0],
         "reach": 8,
         "learn_from_gold_links": False,
         "avoid": None,
@@ -51,14 +61,15 @@ class CausalTagger(LinkPipe[CausalPassage]):
         name: str,
         model: Model,
         threshold: float,
+        calibration: list[float],
         reach: int,
         learn_from_gold_links: bool,
         avoid: str | None,
         skip_types: list[str],
         scorer: Callable | None,
     ) -> None:
-        super().__init__(nlp, name, model, threshold, skip_types, scorer)
-        self.reach, self.avoid, self.learn_from_gold_links = reach, avoid, learn_from_gold_links
+        super().__init__(nlp, name, model, threshold, calibration, reach, avoid, skip_types, scorer)
+        self.learn_from_gold_links = learn_from_gold_links
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -76,7 +87,7 @@ class CausalTagger(LinkPipe[CausalPassage]):
     def learn_labels(self, schema: Schema, examples: Sequence[Example]) -> None:
         super().learn_labels(schema, examples)
         kinds = {link.type for example in examples for link in example.reference._.event_relations}
-        schema.links = sorted(kinds - {CAUSES})
+        schema.links = sorted(kind for kind in kinds if family_of(kind) == TEMPORAL)
         schema.tags = sorted({tag for example in examples for tag in tags_in(example.predicted)})
         if CAUSES in kinds:
             self._add_label(schema, CAUSES, [])
@@ -85,7 +96,9 @@ class CausalTagger(LinkPipe[CausalPassage]):
         self, doc: Doc, events: Sequence[Event], links: Iterable[Relation]
     ) -> list[CausalPassage]:
         outgoing = defaultdict(list)
-        for source, target, kind in links_of(link for link in links if link.type != CAUSES):
+        for source, target, kind in links_of(
+            link for link in links if link.type in self.schema.links
+        ):
             outgoing[source].append((target, kind))
         tags = read_parse(doc, self.schema.tags).tags
         passages = []
@@ -109,7 +122,7 @@ class CausalTagger(LinkPipe[CausalPassage]):
     def make_items(self, doc: Doc) -> list[CausalPassage]:
         passages = self._with_graph(doc, self.events_of(doc), doc._.event_relations)
         # A linker's own mistakes are routine, and training has seen their like.
-        if any(link.by is None and link.type != CAUSES for link in doc._.event_relations) and (
+        if any(link.by is None and link.family == TEMPORAL for link in doc._.event_relations) and (
             count := sum(passage.contradictions for passage in passages)
         ):
             named = (
@@ -120,14 +133,20 @@ class CausalTagger(LinkPipe[CausalPassage]):
 
     def gold_items(self, example: Example, lost: Counter[str]) -> list[CausalPassage]:
         gold = example.reference._.event_relations
-        temporal = (link for link in gold if link.by or self.learn_from_gold_links)
+        covered = Coverage.of(example.reference)
+        causal = links_of(covered.drawn(link for link in gold if link.type == CAUSES))
+        if self._is_silent(covered, causal):
+            return []
+        # Those on the predicted Doc come from a linker among the `annotating_components`.
+        known = (*gold, *example.predicted._.event_relations)
+        temporal = (link for link in known if link.by or self.learn_from_gold_links)
         passages = self._with_graph(example.predicted, example.reference._.events, temporal)
-        causal = links_of(link for link in gold if link.type == CAUSES)
-        self._set_targets(passages, causal, lost)
+        self._set_targets(passages, causal, covered, lost)
         tags = {source: "C" for source, _, _ in causal} | {target: "E" for _, target, _ in causal}
         for passage in passages:
             passage.causal_tags[:] = [
-                CAUSAL_TAGS.index(tags.get(e.key, "O")) for e in passage.events
+                CAUSAL_TAGS.index(tags.get(e.key, "O")) if covered.link(CAUSES) else UNKNOWN
+                for e in passage.events
             ]
             lost[_CONTRADICTORY] += passage.contradictions
         return passages
@@ -137,7 +156,19 @@ class CausalTagger(LinkPipe[CausalPassage]):
         found = (
             link for (passage, _), scores in reconciled for link in self._decode(passage, scores)
         )
-        replace_relations(doc, self.name, found)
+        first = doc._.event_relations.first_tellings
+
+        def is_sound(link: Relation) -> bool:
+            one, other = (first.get(end.key, end).key for end in (link.source, link.target))
+            return one != other and not _is_denied_outcome(view_of(doc), link.target)
+
+        replace_relations(doc, self.name, filter(is_sound, found))
+
+
+def _is_denied_outcome(view: TextView, effect: Event) -> bool:
+    """未造成伤亡 denies that there was an effect. In 因资金不足终止收购, the stop is the effect."""
+    start = view.to_view(*effect.trigger.offsets)[0]
+    return effect.status == "negated" and bool(_DENIAL.search(view.text, max(start - 30, 0), start))
 
 
 def _reconcile(results: list[tuple[CausalPassage, CausalScores]]) -> Iterator[np.ndarray]:

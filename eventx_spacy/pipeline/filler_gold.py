@@ -10,6 +10,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..annotations import CAUSES, SIMULTANEOUS, Argument, Event
+from ..annotations.gold import Coverage
 from ..models.filler import FillPassage
 from ..text import view_of
 
@@ -24,10 +25,10 @@ class Gold(NamedTuple):
     hidden: list[Argument]
 
 
-def shared_arguments(events: Sequence[Event]) -> Fills:
+def shared_arguments(events: Sequence[Event], gold: Coverage) -> Fills:
     fills: Fills = defaultdict(set)
     for event in events:
-        for argument in event.arguments:
+        for argument in gold.drawn(event.arguments):
             if argument.lender_key is not None:
                 fills[event.key, argument.role].add(argument.text)
     return fills

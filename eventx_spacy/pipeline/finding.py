@@ -4,11 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.training import Example
 from thinc.api import Model
 
 from ..annotations import Argument, Event, Mention
-from ..annotations.ownership import replace_events
+from ..annotations.ownership import claimed_by_others, replace_events
+from ..annotations.types import STATUSES
 from ..layers.pointers import Scored
+from ..models.schema import Schema
+from ..models.status import UNJUDGED
 from ..text import Window
 from .base import EventPipe, ItemT, rounded
 from .calibration import Calibration
@@ -36,9 +40,26 @@ class FinderPipe(EventPipe[ItemT]):
         """The threshold, as the network sees it."""
         return self.calibration.probability(self.threshold)
 
+    def learn_labels(self, schema: Schema, examples: Sequence[Example]) -> None:
+        events = [event for example in examples for event in example.reference._.events]
+        for event in events:
+            schema.add(event.type)
+        if not self.needs_events:
+            given = {event.status for event in events}
+            schema.statuses = [status for status in STATUSES if status in given]
+
+    def status_id(self, event: Event) -> int:
+        if event.status is None or self.needs_events:
+            return UNJUDGED
+        if event.status not in self.schema.statuses:
+            raise self.late_label(event.status)
+        return self.schema.statuses.index(event.status)
+
     def write_events(
-        self, doc: Doc, found: Iterable[tuple[Window, Scored, Sequence[Argument]]]
+        self, doc: Doc, found: Iterable[tuple[Window, Scored, int, Sequence[Argument]]]
     ) -> None:
+        """Each is a window, a trigger in it, the id of a status, and the arguments."""
+        skipped = self.skip_types | claimed_by_others(doc, self.name)
         events = [
             Event(
                 self.labels[span.label],
@@ -46,8 +67,9 @@ class FinderPipe(EventPipe[ItemT]):
                 arguments,
                 rounded(self.calibration.score(span.score)),
                 self.name,
+                status=None if status == UNJUDGED else self.schema.statuses[status],
             )
-            for window, span, arguments in found
-            if self.labels[span.label] not in self.skip_types
+            for window, span, status, arguments in found
+            if self.labels[span.label] not in skipped
         ]
         replace_events(doc, self.name, events, self.share_triggers_with)

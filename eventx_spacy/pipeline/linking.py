@@ -2,19 +2,24 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
+from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+from thinc.api import Model
 
 from ..annotations import RELATIONS, Event, Relation
-from ..models.pairs import PairPassage, nearby_pairs
+from ..annotations.gold import Coverage
+from ..models.pair_features import pair_features
+from ..models.pairs import UNKNOWN, PairPassage, nearby_pairs
 from ..models.passages import runs
 from ..models.schema import Schema
 from ..text import view_of
 from .base import EventPipe, rounded
+from .calibration import Calibration
 
 PassageT = TypeVar("PassageT", bound=PairPassage)
 Link = tuple[str, str, str]  # the source's key, the target's key, and the type
@@ -29,8 +34,21 @@ class LinkPipe(EventPipe[PassageT]):
 
     gold_layer = RELATIONS
     needs_events = True
-    reach: int
-    avoid: str | None
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        model: Model,
+        threshold: float,
+        calibration: list[float],
+        reach: int,
+        avoid: str | None,
+        skip_types: list[str],
+        scorer: Callable | None,
+    ) -> None:
+        super().__init__(nlp, name, model, threshold, skip_types, scorer)
+        self.calibration, self.reach, self.avoid = Calibration.of(calibration), reach, avoid
 
     def events_of(self, doc: Doc) -> list[Event]:
         """Without those in sentences that match `avoid`, or in a document with many such."""
@@ -46,18 +64,29 @@ class LinkPipe(EventPipe[PassageT]):
         for example in examples:
             for event in example.reference._.events:
                 schema.add(event.type)
+        schema.extra["pair_features"] = True
 
     def _passages(self, doc: Doc, events: Sequence[Event]) -> Iterator[PairPassage]:
         view = view_of(doc)
         for run, owned in runs(view, events, self.reach):
             pairs = nearby_pairs(len(run), owned, self.reach)
             targets = np.zeros(len(pairs), dtype=np.int64)
-            yield PairPassage.of(view, run, owned, self.schema, pairs=pairs, targets=targets)
+            features = pairs[:, :0]
+            if self.schema.extra.get("pair_features"):
+                features = pair_features(view, run, pairs)
+            yield PairPassage.of(
+                view, run, owned, self.schema, pairs=pairs, targets=targets, features=features
+            )
+
+    def _is_silent(self, gold: Coverage, links: Sequence[Link]) -> bool:
+        """Whether the gold says nothing of the kinds of link that this component learns."""
+        return not links and not all(map(gold.link, self.labels))
 
     def _set_targets(
         self,
         passages: Sequence[PairPassage],
         links: Iterable[Link],
+        gold: Coverage,
         lost: Counter[str],
         symmetric: Sequence[str] = (),
     ) -> None:
@@ -67,6 +96,7 @@ class LinkPipe(EventPipe[PassageT]):
                 raise self.late_label(link[2])
             wanted[frozenset(link[:2])].append(link)
         for passage in passages:
+            passage.targets[:] = 0 if all(map(gold.link, self.labels)) else UNKNOWN
             for i, (first, second) in enumerate(passage.pairs.tolist()):
                 keys = passage.events[first].key, passage.events[second].key
                 classes = [
@@ -82,11 +112,13 @@ class LinkPipe(EventPipe[PassageT]):
 
     def _decode(self, passage: PairPassage, scores: Any) -> Iterator[Relation]:
         best = scores[:, 1:].argmax(1)
-        for i in np.flatnonzero(scores[:, 1:].max(1) >= self.threshold):
+        for i in np.flatnonzero(
+            scores[:, 1:].max(1) >= self.calibration.probability(self.threshold)
+        ):
             ends = [passage.events[end] for end in passage.pairs[i]]
             label, backwards = divmod(best[i], 2)
             source, target = ends[::-1] if backwards else ends
+            score = self.calibration.score(float(scores[i, best[i] + 1]), source, target)
             # Two types on one trigger are two readings of one event.
-            if source.trigger != target.trigger:
-                score = rounded(scores[i, best[i] + 1])
-                yield Relation(self.labels[label], source, target, score, self.name)
+            if source.trigger != target.trigger and score >= self.threshold:
+                yield Relation(self.labels[label], source, target, rounded(score), self.name)

@@ -15,9 +15,9 @@ from thinc.api import Model
 from ..annotations import RECORDS, Argument, Record, UnplacedArgument, store
 from ..annotations.ownership import replace_records
 from ..layers.pointers import Scored
-from ..models.bridge import module_of
 from ..models.records import Reading, Report
 from ..models.schema import Schema
+from ..shims import module_of
 from ..text import TextView, view_of
 from .base import EventPipe, default_model, default_scorer, rounded
 from .placing import source_offsets
@@ -65,7 +65,7 @@ class RecordDecoder(EventPipe[Report]):
     def learn_labels(self, schema: Schema, examples: Sequence[Example]) -> None:
         for example in examples:
             for record in example.reference._.event_records:
-                schema.add(record.type, (argument.role for argument in record.arguments))
+                schema.add_roles_of(record.type, record.arguments)
         schema.types = {kind: roles for kind, roles in schema.types.items() if roles}
         keys = key_roles(examples)
         schema.extra["key_roles"] = {t: keys.get(t, roles[0]) for t, roles in schema.types.items()}
@@ -139,7 +139,10 @@ class RecordDecoder(EventPipe[Report]):
                 index = reading.candidates.sentence[mention]
                 span = Scored(0, *(reading.candidates.spans[mention] - starts[index]))
                 offsets = source_offsets(doc, report.windows[index], span)
-                arguments.append(Argument(doc, *offsets, role, rounded(sure), self.name))
+                label = self.schema.label(self.labels[kind], role)
+                arguments.append(
+                    Argument(doc, *offsets, role, rounded(sure), self.name, label=label)
+                )
             for value in content:
                 holders[value].append(content)
             records.append(Record(self.labels[kind], arguments, rounded(score), self.name))

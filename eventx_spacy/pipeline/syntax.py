@@ -13,10 +13,10 @@ from spacy.pipeline import DependencyParser, Tagger
 from spacy.tokens import Doc
 from thinc.api import Model, NumpyOps
 
+from ..batching import by_size
 from ..errors import EventxError
 from ..text import view_of
 from ..text.tokenizer import CharacterTokenizer
-from .batching import by_size
 
 
 def _token_starts(doc: Doc) -> np.ndarray:

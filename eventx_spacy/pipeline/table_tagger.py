@@ -1,23 +1,29 @@
 """`eventx_table_tagger`: events with their arguments, or the arguments of given triggers."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
+import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model
 
-from ..annotations import Argument, Event
-from ..annotations.ownership import replace_arguments
+from ..annotations import Argument, Event, store
+from ..annotations.gold import Coverage
+from ..annotations.ownership import claim_types, replace_arguments
 from ..layers.pointers import Scored, without_overlaps
 from ..models.parse_features import read_parse, tags_in
 from ..models.schema import Schema
 from ..models.table import Row, Table
-from ..text import TextView, Window, view_of
+from ..text import TextView, view_of
 from .base import default_model, default_scorer, rounded
 from .finding import FinderPipe
-from .placing import in_window, source_offsets, triggers_by_window
+from .placing import in_window, source_offsets, stretches, triggers_by_window
+from .respectively import share_out
+
+Held = dict[Scored, list[Event]]  # the events on each trigger of a table
 
 
 @Language.factory(
@@ -29,6 +35,8 @@ from .placing import in_window, source_offsets, triggers_by_window
         "argument_threshold": 0.35,
         "calibration": [1.0, 0.0],
         "given_triggers": False,
+        "across_sentences": False,
+        "exclusive": False,
         "share_triggers_with": [],
         "skip_types": [],
         "scorer": default_scorer("trigger_id", "trigger", "argument"),
@@ -36,7 +44,10 @@ from .placing import in_window, source_offsets, triggers_by_window
     default_score_weights={"trigger_f": 0.5, "argument_f": 0.5},
 )
 class TableTagger(FinderPipe[Table]):
-    """Events of one type on one trigger are merged. Arguments lie in the trigger's sentence."""
+    """Arguments lie in the trigger's sentence or, with `across_sentences`, in one beside it.
+
+    It then also learns the filled arguments that are so near.
+    """
 
     def __init__(
         self,
@@ -47,6 +58,8 @@ class TableTagger(FinderPipe[Table]):
         argument_threshold: float,
         calibration: list[float],
         given_triggers: bool,
+        across_sentences: bool,
+        exclusive: bool,
         share_triggers_with: list[str],
         skip_types: list[str],
         scorer: Callable | None,
@@ -54,97 +67,167 @@ class TableTagger(FinderPipe[Table]):
         super().__init__(
             nlp, name, model, threshold, calibration, share_triggers_with, skip_types, scorer
         )
-        self.argument_threshold = argument_threshold
-        self.needs_events = given_triggers
+        self.argument_threshold, self.across_sentences = argument_threshold, across_sentences
+        self.needs_events, self.exclusive = given_triggers, exclusive
+
+    def _learned(self, event: Event) -> Sequence[Argument]:
+        return event.arguments if self.across_sentences else event.stated
 
     def learn_labels(self, schema: Schema, examples: Sequence[Example]) -> None:
+        super().learn_labels(schema, examples)
         for example in examples:
-            for event in example.reference._.events:
-                schema.add(event.type, (argument.role for argument in event.stated))
+            events = example.reference._.events
+            for event in events:
+                schema.add_roles_of(event.type, self._learned(event))
+            if len({(event.type, event.trigger) for event in events}) < len(events):
+                schema.extra["several"] = True
         schema.tags = sorted({tag for example in examples for tag in tags_in(example.predicted)})
 
-    def _blank_tables(self, doc: Doc) -> list[Table]:
+    def _tables(
+        self, doc: Doc, events: Sequence[Event], lost: Counter[str]
+    ) -> list[tuple[Table, Held]]:
+        """Tables with no rows yet. With given triggers, only those that have some."""
         view, parse = view_of(doc), read_parse(doc, self.schema.tags)
+        wanted: Iterable[int] = range(len(view.windows))
+        if self.needs_events:
+            wanted = (view.window_of(*event.trigger.offsets) for event in events)
         thresholds = self.least_probability, self.argument_threshold
-        return [
-            Table([view.read(w)], w, parse.cut(w.start, w.end), None, [], thresholds)
-            for w in view.windows
+        tables = [
+            Table(texts, window, parse.cut(window.start, window.end), None, [], thresholds)
+            for window, texts in stretches(view, wanted, self.across_sentences)
         ]
+        held = triggers_by_window(view, [t.window for t in tables], events, self.schema, lost)
+        return list(zip(tables, held, strict=True))
 
-    def _given(self, doc: Doc) -> list[list[tuple[Scored, Event]]]:
-        known = (event for event in self.events_of(doc) if event.type in self.schema.types)
-        return triggers_by_window(view_of(doc), known, self.schema.type_ids, Counter())
+    def _given(self, doc: Doc) -> list[Event]:
+        return self.events_to_complete(doc) if self.needs_events else []
 
     def make_items(self, doc: Doc) -> list[Table]:
-        tables = self._blank_tables(doc)
+        tables = self._tables(doc, self._given(doc), Counter())
         if not self.needs_events:
-            return tables
-        for table, held in zip(tables, self._given(doc), strict=True):
-            table.triggers = list(dict.fromkeys(trigger for trigger, _ in held))
-            table.rows = [Row(t) for t in table.triggers if table.owns(t)]
-        return [table for table in tables if table.rows]
+            return [table for table, _ in tables]
+        for table, held in tables:
+            table.triggers, table.rows = list(held), [Row(t) for t in held if table.owns(t)]
+        return [table for table, _ in tables if table.rows]
 
     def gold_items(self, example: Example, lost: Counter[str]) -> list[Table]:
         view, events = view_of(example.predicted), example.reference._.events
         self.require_known_types(events)
-        tables = self._blank_tables(example.predicted)
-        by_window = triggers_by_window(view, events, self.schema.type_ids, lost)
-        for table, held in zip(tables, by_window, strict=True):
-            merged: dict[Scored, list[Event]] = {}
-            for trigger, event in held:
-                merged.setdefault(trigger, []).append(event)
-            table.learn_triggers = not self.needs_events
-            table.triggers = list(merged) if self.needs_events else without_overlaps(merged)
-            for trigger in filter(table.owns, merged):
-                lost["events that are merged with another of their type and trigger"] += (
-                    len(merged[trigger]) - 1
-                )
-                lost["triggers that overlap another of their type"] += trigger not in table.triggers
-                spans = self._gold_arguments(view, table.window, merged[trigger], lost)
-                table.rows.append(Row(trigger, spans))
-        return [table for table in tables if table.rows or not self.needs_events]
+        gold, tables = Coverage.of(example.reference), self._tables(example.predicted, events, lost)
+        types = None if self.needs_events else np.array(list(map(gold.event, self.labels)))
+        for table, held in tables:
+            spans = [span._replace(score=gold.target(found[0])) for span, found in held.items()]
+            table.triggers = spans if self.needs_events else without_overlaps(spans)
+            table.types = types
+            for span, found in zip(spans, held.values(), strict=True):
+                if table.owns(span):
+                    lost["triggers that overlap another of their type"] += (
+                        span not in table.triggers
+                    )
+                    table.rows.append(self._gold_row(view, table, span, found, gold, lost))
+        return [table for table, _ in tables if table.rows or not self.needs_events]
 
-    def _gold_arguments(
-        self, view: TextView, window: Window, events: list[Event], lost: Counter[str]
-    ) -> list[Scored]:
-        spans = []
-        for event in events:
-            for argument in event.stated:
-                if argument.role not in self.schema.types[event.type]:
-                    raise self.late_label(f"{event.type}/{argument.role}")
-                if span := in_window(view, window, argument, self.schema.role_ids[argument.role]):
-                    spans.append(span)
-                else:
-                    lost["arguments outside their trigger's sentence"] += 1
-        kept = without_overlaps(spans)
-        lost["arguments that overlap another in their role"] += len(set(spans)) - len(kept)
-        return kept
-
-    def _arguments(self, doc: Doc, window: Window, spans: Iterable[Scored]) -> list[Argument]:
-        return [
-            Argument(
-                doc,
-                *source_offsets(doc, window, span),
-                self.schema.roles[span.label],
-                rounded(span.score),
-                self.name,
-            )
-            for span in spans
+    def _gold_row(
+        self,
+        view: TextView,
+        table: Table,
+        trigger: Scored,
+        events: list[Event],
+        gold: Coverage,
+        lost: Counter[str],
+    ) -> Row:
+        kind, (first, end) = events[0].type, table.extent(trigger)
+        by_event: list[set[Scored]] = [set() for _ in events]
+        for event, spans in zip(events, by_event, strict=True):
+            for argument in self._learned(event):
+                if argument.role not in self.schema.types[kind]:
+                    raise self.late_label(f"{kind}/{argument.role}")
+                span = in_window(view, table.window, argument, self.schema.role_ids[argument.role])
+                if span and first <= span.start and span.end <= end:
+                    spans.add(span._replace(score=gold.target(argument)))
+                elif argument.lender_key is None:
+                    where = "too far from" if self.across_sentences else "outside"
+                    lost[f"arguments {where} their trigger's sentence"] += 1
+        merged = sorted(set().union(*by_event))
+        kept = without_overlaps(merged)
+        lost["arguments that overlap another in their role"] += len(merged) - len(kept)
+        several = len(events) > 1 and {*map(frozenset, share_out(kept))} == {
+            *map(frozenset, by_event)
+        }
+        if not several:
+            lost["events that are merged with another of their type and trigger"] += len(events) - 1
+        stated = {self.schema.roles[span.label] for span in kept}
+        roles = [
+            role in self.schema.types[kind] and (role in stated or gold.role(kind, role))
+            for role in self.schema.roles
         ]
+        return Row(trigger, kept, self.status_id(events[0]), several, roles)
+
+    def _arguments(self, doc: Doc, table: Table, row: Row) -> list[list[Argument]]:
+        """Those of each event that the row tells."""
+
+        def argument(span: Scored) -> Argument:
+            role, offsets = self.schema.roles[span.label], source_offsets(doc, table.window, span)
+            label = self.schema.label(self.labels[row.trigger.label], role)
+            return Argument(doc, *offsets, role, rounded(span.score), self.name, label=label)
+
+        shares = share_out(row.arguments) if row.several else [row.arguments]
+        return [list(map(argument, spans)) for spans in shares]
 
     def write(self, doc: Doc, results: list[tuple[Table, list[Row]]]) -> None:
-        found = {
-            (table.window, row.trigger): self._arguments(doc, table.window, row.arguments)
-            for table, rows in results
-            for row in rows
-        }
         if self.needs_events:
-            by_key = {
-                event.key: found[window, trigger]
-                for window, held in zip(view_of(doc).windows, self._given(doc), strict=True)
-                for trigger, event in held
-                if (window, trigger) in found
-            }
-            replace_arguments(doc, self.name, by_key)
+            self._write_arguments(doc, results)
         else:
-            self.write_events(doc, ((*place, arguments) for place, arguments in found.items()))
+            found = (
+                (table.window, row.trigger, row.status, arguments)
+                for table, rows in results
+                for row in rows
+                for arguments in self._arguments(doc, table, row)
+            )
+            self.write_events(doc, found)
+            if self.exclusive:
+                claim_types(doc, self.name, self.schema.types.keys() - self.skip_types)
+        if self.across_sentences:
+            _mark_fills(doc, self.name)
+
+    def _write_arguments(self, doc: Doc, results: list[tuple[Table, list[Row]]]) -> None:
+        windows = [table.window for table, _ in results]
+        given = triggers_by_window(view_of(doc), windows, self._given(doc), self.schema, Counter())
+        by_key, added = {}, []
+        for (table, rows), held in zip(results, given, strict=True):
+            for row in rows:
+                events, shares = held[row.trigger], self._arguments(doc, table, row)
+                first = replace(events[0], arguments=())
+                more = [replace(first, key=f"{first.key}/{i}") for i in range(len(shares))]
+                added += more[len(events) :]
+                for i, event in enumerate(events + more[len(events) :]):
+                    by_key[event.key] = shares[min(i, len(shares) - 1)]
+        if added:
+            store.write_events(doc, [*doc._.events, *added])
+        replace_arguments(doc, self.name, by_key)
+
+
+def _mark_fills(doc: Doc, by: str) -> None:
+    """An argument in another sentence is filled from an event that states it there, if one does."""
+    view, events = view_of(doc), doc._.events
+    if len(view.sentences) < 2:
+        return
+    stating: dict[tuple[int, int], str] = {}
+    far: dict[str, set[Argument]] = defaultdict(set)
+    for event in events:
+        home = view.sentence_of(*event.trigger.offsets)
+        for argument in event.stated:
+            if view.sentence_of(*argument.offsets) == home:
+                stating.setdefault(argument.offsets, event.key)
+            elif argument.by == by:
+                far[event.key].add(argument)
+    if far:
+        marked = {
+            event.key: [
+                replace(a, lender_key=stating.get(a.offsets)) if a in far[event.key] else a
+                for a in event.arguments
+                if a.by == by
+            ]
+            for event in events
+        }
+        replace_arguments(doc, by, marked)

@@ -1,5 +1,6 @@
 """`eventx_temporal_linker`: temporal links between nearby events, in and across sentences."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -10,10 +11,12 @@ from spacy.training import Example
 from thinc.api import Model
 
 from ..annotations import BEFORE, CAUSES, SIMULTANEOUS, Relation
+from ..annotations.gold import Coverage
+from ..annotations.links import TEMPORAL, family_of
 from ..annotations.ownership import replace_relations
 from ..models.pairs import PairPassage
 from ..models.schema import Schema
-from ..models.timeline import acyclic
+from ..models.timeline import acyclic, implied
 from .base import default_model, default_scorer
 from .linking import Link, LinkPipe, links_of
 
@@ -25,7 +28,10 @@ from .linking import Link, LinkPipe, links_of
     default_config={
         "model": default_model("eventx.TemporalLinker.v1"),
         "threshold": 0.5,
+        "calibration": [1.0, 0.0],
         "reach": 6,
+        "family": TEMPORAL,
+        "keep_implied": False,
         "causes_come_before": True,
         "avoid": None,
         "skip_types": [],
@@ -34,10 +40,11 @@ from .linking import Link, LinkPipe, links_of
     default_score_weights={"temporal_f": 1.0},
 )
 class TemporalLinker(LinkPipe[PairPassage]):
-    """It learns every link type in the data but CAUSES.
+    """It learns the kinds of link of its `family`, and those that it is given as labels.
 
-    With `causes_come_before`, a causal pair with no temporal link is learned as BEFORE. Otherwise
-    the linker would learn to leave such pairs out, where a corpus gives a pair one link at most.
+    With `causes_come_before`, a causal pair with no temporal link is learned as BEFORE, unless the
+    gold says which links it covers. Otherwise the linker would learn to leave such pairs out,
+    where a corpus gives a pair one link at most.
     """
 
     def __init__(
@@ -46,14 +53,18 @@ class TemporalLinker(LinkPipe[PairPassage]):
         name: str,
         model: Model,
         threshold: float,
+        calibration: list[float],
         reach: int,
+        family: str,
+        keep_implied: bool,
         causes_come_before: bool,
         avoid: str | None,
         skip_types: list[str],
         scorer: Callable | None,
     ) -> None:
-        super().__init__(nlp, name, model, threshold, skip_types, scorer)
-        self.reach, self.avoid, self.causes_come_before = reach, avoid, causes_come_before
+        super().__init__(nlp, name, model, threshold, calibration, reach, avoid, skip_types, scorer)
+        self.family, self.keep_implied = family, keep_implied
+        self.causes_come_before = causes_come_before and family == TEMPORAL
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -68,11 +79,14 @@ class TemporalLinker(LinkPipe[PairPassage]):
             schema.links.append(label)
 
     def _gold_links(self, gold: Doc) -> list[Link]:
-        links = links_of(gold._.event_relations)
-        temporal = [link for link in links if link[2] != CAUSES]
+        covered = Coverage.of(gold)
+        links = links_of(covered.drawn(gold._.event_relations))
+        temporal = [k for k in links if family_of(k[2]) == self.family or k[2] in self.labels]
+        if not self.causes_come_before or "relations" in covered.covers:
+            return temporal
         marked = {frozenset(link[:2]) for link in temporal}
         unmarked = (link for link in links if frozenset(link[:2]) not in marked)
-        return temporal + [(s, t, BEFORE) for s, t, _ in unmarked if self.causes_come_before]
+        return temporal + [(s, t, BEFORE) for s, t, kind in unmarked if kind == CAUSES]
 
     def learn_labels(self, schema: Schema, examples: Sequence[Example]) -> None:
         super().learn_labels(schema, examples)
@@ -83,12 +97,15 @@ class TemporalLinker(LinkPipe[PairPassage]):
         return list(self._passages(doc, self.events_of(doc)))
 
     def gold_items(self, example: Example, lost: Counter[str]) -> list[PairPassage]:
+        gold, links = Coverage.of(example.reference), self._gold_links(example.reference)
+        if self._is_silent(gold, links):
+            return []
         passages = list(self._passages(example.reference, example.reference._.events))
-        self._set_targets(passages, self._gold_links(example.reference), lost, [SIMULTANEOUS])
+        self._set_targets(passages, links, gold, lost, [SIMULTANEOUS])
         return passages
 
     def write(self, doc: Doc, results: list[tuple[PairPassage, np.ndarray]]) -> None:
-        others = [r for r in doc._.event_relations if r.by != self.name and r.type != CAUSES]
+        others = [r for r in doc._.event_relations if r.by != self.name and r.family == self.family]
         held = {frozenset(link[:2]) for link in links_of(others)}
         found = [
             link
@@ -96,7 +113,23 @@ class TemporalLinker(LinkPipe[PairPassage]):
             for link in self._decode(passage, scores)
             if frozenset((link.source.key, link.target.key)) not in held
         ]
-        replace_relations(doc, self.name, self._without_cycles(doc, found, others))
+        found = self._without_cycles(doc, found, others)
+        if found and not self.keep_implied:
+            starts = sorted({event.trigger.start_char for event in self.events_of(doc)})
+            index = {event.key: i for i, event in enumerate(doc._.events)}
+            links = [(index[s], index[t], kind) for s, t, kind in links_of(found + others)]
+            apart = (
+                abs(
+                    bisect_left(starts, r.source.trigger.start_char)
+                    - bisect_left(starts, r.target.trigger.start_char)
+                )
+                for r in found
+            )
+            spare = implied(
+                links, [i for i, steps in enumerate(apart) if steps > 1], 2 * self.reach
+            )
+            found = [link for i, link in enumerate(found) if i not in spare]
+        replace_relations(doc, self.name, found)
 
     def _without_cycles(
         self, doc: Doc, found: list[Relation], others: list[Relation]

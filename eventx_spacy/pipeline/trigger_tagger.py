@@ -1,14 +1,14 @@
 """`eventx_trigger_tagger`: events without arguments, from the text alone."""
 
 from collections import Counter
-from collections.abc import Sequence
 
+import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..layers.pointers import Scored
-from ..models.schema import Schema
+from ..annotations.gold import Coverage
+from ..models.status import Trigger
 from ..models.triggers import Tagged
 from ..text import view_of
 from .base import default_model, default_scorer
@@ -20,7 +20,7 @@ from .placing import triggers_by_window
     "eventx_trigger_tagger",
     assigns=["doc._.events"],
     default_config={
-        "model": default_model("eventx.TriggerTagger.v1"),
+        "model": default_model("eventx.TriggerTagger.v2"),
         "threshold": 0.25,
         "calibration": [1.0, 0.0],
         "share_triggers_with": [],
@@ -32,34 +32,32 @@ from .placing import triggers_by_window
 class TriggerTagger(FinderPipe[Tagged]):
     """A character has one tag, so triggers cannot overlap, and each has one type."""
 
-    def learn_labels(self, schema: Schema, examples: Sequence[Example]) -> None:
-        for example in examples:
-            for event in example.reference._.events:
-                schema.add(event.type)
-
     def make_items(self, doc: Doc) -> list[Tagged]:
         view = view_of(doc)
-        return [Tagged([view.read(window)], window, []) for window in view.windows]
+        return [Tagged([view.read(window)], window) for window in view.windows]
 
     def gold_items(self, example: Example, lost: Counter[str]) -> list[Tagged]:
-        events = example.reference._.events
+        view, gold = view_of(example.predicted), Coverage.of(example.reference)
+        events = gold.drawn(example.reference._.events)
         self.require_known_types(events)
         items = self.make_items(example.predicted)
-        held = triggers_by_window(view_of(example.predicted), events, self.schema.type_ids, lost)
-        for item, triggers in zip(items, held, strict=True):
-            for span in dict.fromkeys(span for span, _ in triggers):
-                if not item.triggers or item.triggers[-1].end <= span.start:
-                    item.triggers.append(span)
+        unknown = ~np.array(list(map(gold.event, self.labels)))
+        by_window = triggers_by_window(view, view.windows, events, self.schema, lost)
+        for item, held in zip(items, by_window, strict=True):
+            item.unknown = unknown
+            for span, (event, *_) in held.items():
+                if not item.triggers or item.triggers[-1].span.end <= span.start:
+                    item.triggers.append(Trigger(span, self.status_id(event)))
                 elif item.window.owns(item.window.start + span.start):
                     lost["triggers that overlap another or have a second type"] += 1
         return items
 
-    def write(self, doc: Doc, results: list[tuple[Tagged, list[Scored]]]) -> None:
+    def write(self, doc: Doc, results: list[tuple[Tagged, list[Trigger]]]) -> None:
         least = self.least_probability
         found = (
-            (item.window, span, ())
-            for item, spans in results
-            for span in spans
+            (item.window, span, status, ())
+            for item, triggers in results
+            for span, status in triggers
             if span.score >= least and item.window.owns(item.window.start + span.start)
         )
         self.write_events(doc, found)

@@ -1,4 +1,4 @@
-"""Find sentence ends in a folded view. A single line break is not one: PDFs wrap anywhere."""
+"""Find the sentence ends that punctuation marks in a folded view."""
 
 import re
 from collections.abc import Callable

@@ -10,6 +10,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from .folding import IGNORED, fold, is_spaced
+from .lines import paragraph_ends
 from .sentences import sentence_ends
 from .windows import Window, overlapping
 
@@ -17,11 +18,11 @@ WINDOW_SIZE = 320
 WINDOW_MARGIN = 90
 
 _GAP = re.compile(f"[ {IGNORED}]+")
-_PARAGRAPH = re.compile(r"(?>\r\n?|\n)[^\r\n]*+[\r\n]|[\r\n]\u3000|\u2029")
+_BREAK = re.compile("[\r\n\u2028\u2029]")
 
 
 class TextView:
-    """Folded text, without emoji or any whitespace but one space between words of spaced scripts.
+    """Folded text, without emoji or any whitespace but one space between words or numbers.
 
     `offsets[i]` is where character `i` of `text` stands in `source`.
     """
@@ -29,27 +30,29 @@ class TextView:
     def __init__(self, source: str) -> None:
         folded = fold(source)
         keep = np.ones(len(source), dtype=bool)
-        pieces, self._paragraphs = [], []
-        done = 0
+        ends = paragraph_ends(source, folded)[:-1] if _BREAK.search(source) else []
+        meant, pieces, done = set(ends), [], 0
         for gap in _GAP.finditer(folded):
             start, end = gap.span()
             pieces.append(folded[done:start])
             keep[start:end] = False
-            if " " in gap[0] and _separates_words(folded[start - 1 : start], folded[end : end + 1]):
+            wraps = start not in meant and bool(_BREAK.search(source, start, end))
+            if " " in gap[0] and _separates(
+                folded[start - 1 : start], folded[end : end + 1], wraps
+            ):
                 pieces.append(" ")
                 keep[start] = True
-            if _PARAGRAPH.search(source, start, end):
-                self._paragraphs.append(start)
             done = end
         self.source = source
         self.text = "".join(pieces) + folded[done:]
         self.offsets = np.flatnonzero(keep)
+        # Where each paragraph but the first begins.
+        self.paragraph_starts: list[int] = self.offsets.searchsorted(ends).tolist()
 
     @cached_property
     def sentences(self) -> list[tuple[int, int]]:
         ends = sentence_ends(self.text, lambda i: self.source[self.offsets[i]])
-        paragraphs = np.searchsorted(self.offsets, self._paragraphs).tolist()
-        cuts = sorted({0, *ends, *paragraphs, len(self.text)})
+        cuts = sorted({0, *ends, *self.paragraph_starts, len(self.text)})
         trimmed = ((start + (self.text[start] == " "), end) for start, end in pairwise(cuts))
         return [(start, end) for start, end in trimmed if start < end]
 
@@ -61,6 +64,14 @@ class TextView:
             for start, end in self.sentences
             for window in overlapping(start, end, size=WINDOW_SIZE, margin=WINDOW_MARGIN)
         ]
+
+    def paragraph_at(self, position: int) -> int:
+        return bisect_right(self.paragraph_starts, position)
+
+    def sentence_of(self, start: int, end: int) -> int:
+        """The index of the sentence in which a span of the source begins."""
+        position = self.to_view(start, end)[0]
+        return max(bisect_right(self.sentences, position, key=lambda span: span[0]) - 1, 0)
 
     def window_at(self, position: int) -> int:
         """The index of the window that owns a position of the view."""
@@ -84,10 +95,12 @@ class TextView:
         return first, last
 
 
-def _separates_words(before: str, after: str) -> bool:
+def _separates(before: str, after: str, wraps: bool) -> bool:
     if not (before and after and is_spaced(before) and is_spaced(after)):
         return False
-    return before.isalpha() or after.isalpha()
+    # A space parts two numbers, but a line may be wrapped in the middle of one.
+    numbers = before in "0123456789%" and after.isdigit() and not wraps
+    return before.isalpha() or after.isalpha() or numbers
 
 
 # A Doc's text never changes, and `Doc.text` joins all of its tokens again on every access.

@@ -7,11 +7,11 @@ from spacy.language import Language
 
 from .. import __version__
 from ..pipeline.base import EventPipe
-from .plan import CAUSAL, FILLS, RECORDS, TABLE, TEMPORAL, TRIGGERS, Part
+from .plan import CAUSAL, FILLS, OTHER, RECORDS, SAME, TABLE, TEMPORAL, TRIGGERS, Part
 
 _STAGES = [
     (TABLE.factory, TRIGGERS.factory),
-    *((part.factory,) for part in (FILLS, TEMPORAL, CAUSAL, RECORDS)),
+    *((part.factory,) for part in (SAME, FILLS, TEMPORAL, CAUSAL, RECORDS)),
 ]
 
 
@@ -34,10 +34,10 @@ def add_copy(nlp: Language, source: Language, name: str, new_name: str, **settin
 
 
 def event_pipes(nlp: Language | None) -> list[tuple[str, str, EventPipe]]:
-    """The name, the factory and the pipe of each trainable eventx component."""
+    """The name, the factory and the pipe of each trainable eventx component, disabled or not."""
     if nlp is None:
         return []
-    pipes = ((name, pipe) for name, pipe in nlp.pipeline if isinstance(pipe, EventPipe))
+    pipes = ((name, pipe) for name, pipe in nlp.components if isinstance(pipe, EventPipe))
     return [(name, nlp.get_pipe_meta(name).factory, pipe) for name, pipe in pipes]
 
 
@@ -65,17 +65,22 @@ def extend(
         ours = records if RECORDS.factory in stage else events
         new = [part for part in trained if part.factory in stage]
         for part in new:
-            settings = {"skip_types": [] if part == RECORDS else sorted(old_events - events)}
+            settings: dict[str, Any] = {
+                "skip_types": [] if part == RECORDS else sorted(old_events - events)
+            }
             if names[part] in finders:
                 settings = {"share_triggers_with": tables}
             add_copy(nlp, trained[part], trained[part].pipe_names[0], names[part], **settings)
         for name, kind, pipe in old:
             if base and kind in stage:
-                settings = {"skip_types": sorted(pipe.skip_types | (ours if new else set()))}
+                replaced = any(part != OTHER for part in new)
+                settings = {"skip_types": sorted(pipe.skip_types | (ours if replaced else set()))}
                 if name in tables:
                     shared = base.get_pipe_config(name)["share_triggers_with"]
                     settings["share_triggers_with"] = [*shared, *finders]
                 add_copy(nlp, base, name, name, **settings)
+                if name in base.disabled:
+                    nlp.disable_pipe(name)
     return nlp
 
 

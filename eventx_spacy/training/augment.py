@@ -15,7 +15,7 @@ from spacy.training import Example
 from spacy.util import registry
 
 from ..annotations import annotate, to_dict
-from ..pipeline.batching import by_size
+from ..batching import by_size
 from ..pipeline.record_decoder import key_roles
 from ..text import text_of
 from ..text.tokenizer import CharacterTokenizer
@@ -51,18 +51,22 @@ class AugmentingBatcher:
         self._surveyed = len(examples)
 
     def _variant(self, example: Example) -> Doc | None:
+        rates = self.run_on, self.swap, self.repeat, self.restyle
+        run_on, swap, repeat, restyle = chosen = [random.random() < rate for rate in rates]
+        if not any(chosen):
+            return None
         edits: list[Edit] = []
         data = to_dict(example.reference)
         # Text that runs on with no punctuation is read in windows that start anywhere.
-        if self._quiet and random.random() < self.run_on:
+        if self._quiet and run_on:
             edits.append((0, 0, random.choice(self._quiet)[: random.randint(5, 150)]))
-        if random.random() < self.swap:
+        if swap:
             edits += swap_values(data, self._pool, 0.6)
         data = apply_edits(data, edits)
-        if self.repeat and data.get("records") and random.random() < self.repeat:
+        if repeat and data.get("records"):
             for _ in range(random.choice((1, 1, 2, 3, 8))):
                 repeat_record(data, self._pool, self._key_roles)
-        if random.random() < self.restyle:
+        if restyle:
             data = apply_edits(data, restyle_numbers(data))
         if data["text"] == text_of(example.reference):
             return None

@@ -12,9 +12,10 @@ from spacy.training import Example
 from spacy.util import load_model, registry
 
 from ..annotations import CAUSES, EVENTS, RELATIONS, from_dict, is_set, store
+from ..annotations.links import TEMPORAL
+from ..corpora import native
+from ..corpora.source import Source, expecting
 from ..errors import EventxError
-from ..formats import native
-from ..formats.source import Source, expecting
 from ..text import text_of
 
 Given = Literal["nothing", "triggers", "arguments", "predicted_links", "temporal_links"]
@@ -30,7 +31,8 @@ def give(gold: Doc, doc: Doc, given: Given) -> Doc:
     )
     if given in ("predicted_links", "temporal_links") and is_set(gold, RELATIONS):
         links = (link for link in store.read_relations(gold) if link.type != CAUSES)
-        store.write_relations(doc, [r for r in links if r.by or given == "temporal_links"])
+        kept = [r for r in links if r.by or (given == "temporal_links" and r.family == TEMPORAL)]
+        store.write_relations(doc, kept)
     return doc
 
 
@@ -53,15 +55,17 @@ def add_syntax(docs: list[Doc], pipeline: str) -> list[Doc]:
 class Corpus:
     """Reads its files once: spaCy asks for the examples again at every evaluation."""
 
-    def __init__(self, path: str | None, given: Given, syntax: str | None) -> None:
+    def __init__(self, path: str | list[str] | None, given: Given, syntax: str | None) -> None:
         self.path, self.given, self.syntax = path, given, syntax
         self._pairs: list[tuple[Doc, Doc]] | None = None
 
     def _gold(self, nlp: Language) -> Iterator[Doc]:
         if self.path is None:
             raise EventxError("A corpus has no path. Set --paths.train and --paths.dev.")
-        source = Source(Path(self.path))
-        for path in source.files(*native.SUFFIXES):
+        sources = [
+            Source(Path(p)) for p in ([self.path] if isinstance(self.path, str) else self.path)
+        ]
+        for source, path in ((s, path) for s in sources for path in s.files(*native.SUFFIXES)):
             if path.suffix == ".spacy":
                 yield from native.read_docs(path, nlp.vocab)
                 continue
@@ -84,7 +88,10 @@ class Corpus:
 
 @registry.readers("eventx.Corpus.v1")
 def make_corpus(
-    path: str | None, given: Given = "nothing", syntax: str | None = None
+    path: str | list[str] | None, given: Given = "nothing", syntax: str | None = None
 ) -> Callable[[Language], Iterable[Example]]:
-    """`given` is the gold that the pipeline starts from; `syntax` a pipeline for tags and heads."""
+    """`path` is a file, a folder, or a list of them, whose documents are all mixed.
+
+    `given` is the gold that the pipeline starts from; `syntax` a pipeline for tags and heads.
+    """
     return Corpus(path, given, syntax)

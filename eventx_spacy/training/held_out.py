@@ -6,21 +6,22 @@ from pathlib import Path
 from spacy.language import Language
 from thinc.api import Config
 
-from ..annotations import CAUSES, from_dict, to_dict
+from ..annotations import from_dict, to_dict
+from ..annotations.links import TEMPORAL, family_of
 from ..annotations.validate import Json
+from ..corpora import read_corpus
 from ..files import write_json_lines
-from ..formats import read_corpus
 from .loop import train_component
 
 
 def with_predicted_links(linker: Language, documents: Sequence[Json]) -> Iterator[Json]:
-    """The documents with their causal links, and the linker's temporal links in place of gold."""
+    """The documents with the linker's temporal links in place of gold."""
     for data in documents:
         if data.get("relations") is None or data.get("events") is None:
             yield data
             continue
-        causal = [link for link in data["relations"] if link["type"] == CAUSES]
-        yield to_dict(linker(from_dict(linker, data | {"relations": causal})))
+        others = [link for link in data["relations"] if family_of(link["type"]) != TEMPORAL]
+        yield to_dict(linker(from_dict(linker, data | {"relations": others})))
 
 
 def cross_predict(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ..annotations import CAUSES
+from ..annotations import links
 from ..annotations.validate import Json
 
 
@@ -22,8 +22,10 @@ def _arguments(data: Json) -> list[Json]:
     return [a for event in data.get("events") or () for a in event.get("arguments", ())]
 
 
-def _link_types(data: Json) -> set[str]:
-    return {link["type"] for link in data.get("relations") or ()}
+def _has_links(family: str) -> Callable[[Json], bool]:
+    return lambda data: any(
+        links.family_of(link["type"]) == family for link in data.get("relations") or ()
+    )
 
 
 TABLE = Part("events", "table_tagger", "events", lambda data: bool(_arguments(data)))
@@ -34,15 +36,16 @@ FILLS = Part(
     "events",
     lambda data: any(argument.get("filled_from") is not None for argument in _arguments(data)),
 )
-TEMPORAL = Part(
-    "temporal_links", "temporal_linker", "relations", lambda d: bool(_link_types(d) - {CAUSES})
-)
-CAUSAL = Part("causal_links", "causal_tagger", "relations", lambda d: CAUSES in _link_types(d))
+SAME = Part("same_links", "coreference", "relations", _has_links(links.SAMENESS))
+TEMPORAL = Part("temporal_links", "temporal_linker", "relations", _has_links(links.TEMPORAL))
+# Links of the user's own kinds get a linker of their own, and stay out of the temporal graph.
+OTHER = Part("other_links", "temporal_linker", "relations", _has_links(links.OTHER))
+CAUSAL = Part("causal_links", "causal_tagger", "relations", _has_links(links.CAUSAL))
 RECORDS = Part("records", "record_decoder", "records", lambda data: bool(data.get("records")))
 
 
 def parts_for(documents: Sequence[Json]) -> list[Part]:
     """In pipeline order. The trigger tagger serves only where no event has arguments."""
-    every = TABLE, TRIGGERS, FILLS, TEMPORAL, CAUSAL, RECORDS
+    every = TABLE, TRIGGERS, SAME, FILLS, TEMPORAL, OTHER, CAUSAL, RECORDS
     parts = [part for part in every if any(map(part.wanted, documents))]
     return [part for part in parts if part != TRIGGERS or TABLE not in parts]

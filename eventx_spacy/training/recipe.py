@@ -3,6 +3,7 @@
 import sys
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +11,30 @@ from spacy.language import Language
 from spacy.util import load_config
 from thinc.api import Config
 
+from ..annotations import links
 from ..annotations.validate import Json
+from ..corpora import read_corpus
 from ..errors import EventxError
-from ..formats import read_corpus
+from ..pipeline.base import default_scorer
 from .assemble import event_pipes, extend
 from .held_out import write_linked
 from .loop import train_component
-from .plan import CAUSAL, RECORDS, TABLE, TEMPORAL, Part, parts_for
+from .plan import CAUSAL, OTHER, RECORDS, TABLE, TEMPORAL, Part, parts_for
 
 _FEWEST_STEPS, _SMALLEST_BATCH = 120, 400
+# The folder of configs for an encoder, by its architecture or the name of its model.
+_ENCODERS = {
+    "eventx.CompactEncoder.v1": "compact",
+    "compact_encoder": "compact",
+    "eventx.SharedEncoder.v1": "shared",
+    "shared_encoder": "shared",
+}
+
+
+def named_configs(name: str) -> Path:
+    """A folder of the project's configs/, or else of those that come with the package."""
+    own = Path("configs") / name
+    return own if any(own.glob("*.cfg")) else Path(str(files("eventx_spacy.configs") / name))
 
 
 @dataclass
@@ -26,7 +42,7 @@ class Recipe:
     train: Path
     dev: Path
     output: Path
-    configs: Path
+    configs: Path | None  # None: for each component, those that suit what it starts from
     lang: str = "zh"
     base_name: str | None = None
     base: Language | None = None
@@ -42,18 +58,28 @@ class Recipe:
     def _types(self, layer: str) -> set[str]:
         return {item["type"] for data in self.documents for item in data.get(layer) or ()}
 
-    def _starting_point(self, part: Part) -> str | None:
-        """Of the base's components of this kind, the one that knows most of the data's types."""
+    def _starting_point(self, part: Part, encoder: str | None = None) -> tuple[str, str] | None:
+        """Of the base's components of this kind, the one that knows most of the data's types.
+
+        A head is no use on another kind of encoder, so its kind is given too, or can be asked for.
+        """
         types = self._types("records" if part == RECORDS else "events")
         known = {
-            name: len(types & pipe.schema.types.keys())
+            (name, kind): len(types & pipe.schema.types.keys())
             for name, factory, pipe in event_pipes(self.base)
-            if factory == part.factory and not (part == TABLE and pipe.needs_events)
+            if factory == part.factory
+            and part != OTHER
+            and not (part == TABLE and pipe.needs_events)
+            if (kind := _ENCODERS.get(pipe.model.get_ref("encoder").name))
+            and encoder in (None, kind)
         }
         return max(known, key=known.__getitem__, default=None)
 
     def config(self, part: Part) -> Config:
-        path = self.configs / f"{part.config}.cfg"
+        folder = self.configs
+        if folder is None:
+            folder = named_configs((self._starting_point(part) or ("", "compact"))[1])
+        path = folder / f"{part.config}.cfg"
         if not path.exists():
             raise EventxError(f"{path}: no such config. Name their folder with --configs.")
         config = load_config(path, interpolate=False)
@@ -63,12 +89,17 @@ class Recipe:
             config["nlp"] |= {"lang": self.lang, "tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}
         if self.base and "syntax" in config["paths"]:
             config["paths"]["syntax"] = self.base_name
-        encoder = config["components"][name]["model"]["encoder"]["@architectures"]
-        # A head trained on the compact encoder is no use on a transformer.
-        if "Compact" in encoder and (start := self._starting_point(part)):
-            config["initialize"] = {
-                "components": {name: {"start_from": f"{self.base_name}:{start}"}}
-            }
+        if part == OTHER:
+            scorer = default_scorer("other_link")
+            config["components"][name] |= {"family": links.OTHER, "scorer": scorer}
+            config["training"]["score_weights"] = {"temporal_f": None, "other_link_f": 1.0}
+        encoder = config["components"][name]["model"]["encoder"]
+        kind = _ENCODERS.get(encoder["@architectures"], "another")
+        if kind == "shared" and self.base_name:
+            encoder["source"] = self.base_name
+        if start := self._starting_point(part, kind):
+            settings = config.setdefault("initialize", {}).setdefault("components", {})
+            settings.setdefault(name, {})["start_from"] = f"{self.base_name}:{start[0]}"
         self._fit_to_corpus(config["training"], part)
         return config
 

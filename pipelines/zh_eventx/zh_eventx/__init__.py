@@ -8,4 +8,7 @@ from spacy.util import load_model_from_path
 
 
 def load(**overrides: Any) -> Language:
+    if overrides.get("enable"):
+        # spaCy refuses to enable a component that the saved config disables.
+        overrides["config"] = {"nlp.disabled": [], **overrides.get("config", {})}
     return load_model_from_path(Path(__file__).parent / "model", **overrides)

@@ -1,0 +1,36 @@
+"""Read a JSON Lines file that says what types mean, and what they call their roles."""
+
+from pathlib import Path
+from typing import NotRequired
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
+from typing_extensions import TypedDict
+
+from ..annotations.schema import Json
+from ..corpora.source import Source
+from ..errors import EventxError
+
+
+@with_config(ConfigDict(extra="forbid"))
+class _Description(TypedDict):
+    type: str
+    label: NotRequired[str]
+    english: NotRequired[str]
+    group: NotRequired[str]
+    meaning: NotRequired[str]
+    cues: NotRequired[list[str]]
+    roles: NotRequired[dict[str, str]]
+
+
+def read_descriptions(path: Path) -> dict[str, Json]:
+    source, adapter, found = Source(path), TypeAdapter(_Description), {}
+    for place, data in (
+        line for file in source.files(".jsonl") for line in source.json_lines(file)
+    ):
+        try:
+            adapter.validate_python(data, strict=True)
+        except ValidationError as invalid:
+            error = invalid.errors()[0]
+            raise EventxError(f"{place}: {error['loc'][0]}: {error['msg'].lower()}") from None
+        found[data.pop("type")] = data
+    return found

@@ -1,0 +1,129 @@
+# How each config of zh_eventx differs from the template in the repository's configs/.
+changes:
+  # The encoder learns here, with the components that find events. It is frozen ever after.
+  joint:
+    paths: {words: training/words.npz, start: null, dev: corpus/news/dev}
+    components.news_triggers:
+      factory: eventx_trigger_tagger
+      threshold: 0.35
+      scorer: {"@scorers": eventx.scorer.v1, measures: [trigger_id, trigger, planned, negated]}
+      model: {"@architectures": eventx.TriggerTagger.v2, dropout: 0.1}
+    components.news_arguments:
+      factory: eventx_table_tagger
+      given_triggers: true
+      across_sentences: true
+      scorer: {"@scorers": eventx.scorer.v1, measures: [argument_any]}
+      model: {"@architectures": eventx.TableTagger.v1, own_width: 128, dropout: 0.1}
+    components.*.model.encoder: {"@architectures": eventx.JointEncoder.v1, words: "${paths.words}", source: "${paths.start}"}
+    components.news_triggers.model.encoder.gradient_scale: 3.0
+    initialize.components.*.types: labels/types.jsonl
+    training.score_weights: {trigger_id_f: null, argument_f: null, trigger_f: 0.5, argument_any_f: 0.5}
+    training.batcher: {size: 5000, swap: 0.0}
+    training.optimizer: {"@optimizers": eventx.Muon.v1, L2: 0.1, learn_rate: 0.005}
+  # So that the encoder also keeps what links need.
+  with_causes:
+    components.causal_tagger:
+      factory: eventx_causal_tagger
+      model:
+        "@architectures": eventx.CausalTagger.v1
+        dropout: 0.15
+        encoder: {"@architectures": eventx.JointEncoder.v1}
+    training.score_weights: {causal_pair_f: 0.1, cause_f: null, effect_f: null}
+  on_frozen:
+    components.*.model.encoder: {"@architectures": eventx.SharedEncoder.v1, source: training/final/model}
+    corpora: {train: {given: arguments}, dev: {given: arguments}}
+    training.batcher: {size: 4000, swap: 0.0}
+    training.optimizer: {"@optimizers": eventx.Muon.v1, L2: 0.05}
+    training.optimizer.learn_rate: {"@schedules": warmup_linear.v1, initial_rate: 0.004, warmup_steps: 20, total_steps: "${training.max_steps}"}
+  finance:
+    paths: {train: [corpus/fewfc/train, corpus/quiet_events.jsonl], dev: corpus/fewfc/dev, syntax: training/syntax/model}
+  records:
+    paths: {train: [corpus/chfinann/train, corpus/quiet_records.jsonl], dev: corpus/chfinann/dev}
+
+files:
+  joint_first:
+    - joint
+    - paths.train: [corpus/news/train/news.jsonl, corpus/news/train/written.jsonl, corpus/mapped]
+      training: {max_steps: 525, eval_frequency: 175}
+      training.optimizer.learn_rate: {"@schedules": warmup_linear.v1, initial_rate: 0.006, warmup_steps: 20, total_steps: 2500}
+  joint_second:
+    - joint
+    - with_causes
+    - paths.start: training/first/model
+      paths.train: [corpus/news/train/news.jsonl, corpus/news/train/written.jsonl, corpus/news/train/passages.jsonl, corpus/news/train/composed.jsonl]
+      initialize.components.news_triggers.start_from: training/first/model:news_triggers
+      initialize.components.news_arguments.start_from: training/first/model:news_arguments
+      training: {max_steps: 1500, eval_frequency: 250}
+      training.optimizer.learn_rate: {"@schedules": warmup_linear.v1, initial_rate: 0.004, warmup_steps: 20, total_steps: 6000}
+  joint_final:
+    - joint
+    - with_causes
+    - paths: {start: training/second/model, syntax: training/syntax/model, train: [corpus/news/train, corpus/mapped]}
+      initialize.components.news_triggers.start_from: training/second/model:news_triggers
+      initialize.components.news_arguments.start_from: training/second/model:news_arguments
+      initialize.components.causal_tagger.start_from: training/second/model:causal_tagger
+      training: {max_steps: 4000, eval_frequency: 400, batcher: {run_on: 0.02}}
+      training.optimizer.learn_rate: {"@schedules": warmup_linear.v1, initial_rate: 0.003, warmup_steps: 20, total_steps: "${training.max_steps}"}
+  links:
+    - coreference
+    - argument_filler
+    - temporal_linker
+    - causal_tagger
+    - on_frozen
+    - components.argument_filler:
+        kinds: {Subject: Participant, Object: Participant, Party: Participant}
+        scene_roles: []
+        across_paragraphs: false
+      components.temporal_linker: {threshold: 0.35, model: {unmarked_weight: 1.0, dropout: 0.2}}
+      components.causal_tagger.model.dropout: 0.2
+      initialize.components.causal_tagger.start_from: training/final/model:causal_tagger
+      # A small corpus is named several times, so that it counts for more.
+      paths.train:
+        [corpus/links/news.jsonl, corpus/links/ordered.jsonl, corpus/links/ordered.jsonl,
+         corpus/links/cec.train.jsonl, corpus/links/cec.train.jsonl, corpus/links/cec.train.jsonl, corpus/links/cec.train.jsonl]
+      paths.dev: [corpus/news/dev, corpus/links/cec.dev.jsonl]
+      training: {max_steps: 1500, eval_frequency: 500, annotating_components: [temporal_linker]}
+  # The teachers of finance_events, and their student.
+  finance_first: [table_tagger, compact, finance]
+  finance_second:
+    - table_tagger
+    - compact
+    - finance
+    - {system.seed: 1, paths.syntax: null, training: {max_steps: 7000, optimizer: {L2: 0.05}}}
+    - components.*.model: {gat_layers: 0, dropout: 0.3, encoder: {dropout: 0.3, character_dropout: 0.1}}
+  finance_bert:
+    - table_tagger
+    - transformer
+    - finance
+    - components.*.model.encoder:
+        learn_rate_scale: 0.09
+        transformer_config: {num_hidden_layers: 8, attn_implementation: eager, attention_probs_dropout_prob: 0.0}
+      initialize.components.*.start_from: training/finance_first/model:events
+      paths: {train: corpus/fewfc/train, syntax: null}
+      training: {max_steps: 2100, eval_frequency: 350, batcher: {swap: 0.3}}
+      training.optimizer.learn_rate.warmup_steps: 120
+  finance_events:
+    - table_tagger
+    - compact
+    - finance
+    - components.*: {threshold: 0.35, argument_threshold: 0.4, model: {dropout: 0.15, encoder: {dropout: 0.15}}}
+      initialize.components.*.start_from: training/finance_second/model:events
+      paths.train: [corpus/fewfc/train, corpus/quiet_events.jsonl, corpus/taught.jsonl]
+      training: {max_steps: 5500, batcher: {size: 2500, swap: 0.0}}
+      training.optimizer.learn_rate.initial_rate: 0.002
+  records_first: [record_decoder, compact, records, {training.batcher.repeat: 0.0}]
+  record_decoder:
+    - record_decoder
+    - compact
+    - records
+    - components.*: {threshold: 0.7, argument_threshold: 0.5}
+      initialize.components.*.start_from: training/records_first/model:record_decoder
+      training: {max_steps: 1200, eval_frequency: 300}
+      training.optimizer.learn_rate.initial_rate: 0.001
+  syntax:
+    - components: {tagger: {factory: eventx_character_tagger}, parser: {factory: eventx_character_parser}}
+      corpora.train: {"@readers": spacy.Corpus.v1, path: corpus/syntax/train.spacy}
+      corpora.dev: {"@readers": spacy.Corpus.v1, path: corpus/syntax/dev.spacy}
+      training: {max_steps: 4000, eval_frequency: 1000}
+      training.batcher: {"@batchers": spacy.batch_by_words.v1, size: 1200, tolerance: 0.2, discard_oversize: false}
+      training.optimizer.learn_rate.initial_rate: 0.004

@@ -1,0 +1,122 @@
+title: "How the weights of zh_eventx are made"
+description: >-
+  `spacy project run all . --vars.corpora FOLDER` goes from the public corpora to zh_eventx/model.
+  `news` does the same for the components on the shared encoder, and keeps the others as they are.
+  It needs `pip install "../..[recipe]"`. See ../../docs/rebuilding.md.
+
+vars:
+  corpora: "corpora"
+  processes: 2
+  # Overrides for every training run, such as "--training.max_steps 2" to try the whole recipe.
+  overrides: ""
+
+directories: ["corpus", "training"]
+
+workflows:
+  all: [convert, words, syntax, background, finance-teachers, finance, records, first, second, final, link-corpus, links, assemble, tune]
+  news: [convert, words, keep, first, second, final, link-corpus, links, assemble, tune]
+
+commands:
+  - name: convert
+    help: "Convert the public corpora, join our labels to their text, and map FewFC and CEC to our types"
+    script:
+      - 'python scripts/convert_corpora.py "${vars.corpora}" corpus'
+      - 'python scripts/join_labels.py "${vars.corpora}" corpus/news'
+      - "python scripts/map_labels.py corpus"
+    deps: ["${vars.corpora}", labels, scripts/map_labels.py]
+    outputs: [corpus/news, corpus/cec, corpus/fewfc, corpus/chfinann, corpus/mapped]
+
+  - name: words
+    help: "Train the word vectors"
+    script: ["python scripts/make_words.py training/words.npz corpus/news/articles.jsonl corpus/news/train/news.jsonl"]
+    deps: [corpus/news/articles.jsonl]
+    outputs: [training/words.npz]
+
+  - name: keep
+    help: "Take the tagger, the parser, finance_events and record_decoder from the shipped pipeline"
+    script: ["python scripts/keep_components.py zh_eventx/model training"]
+    deps: [zh_eventx/model]
+    outputs: [training/syntax/model, training/finance_events/model, training/record_decoder/model]
+
+  - name: syntax
+    help: "Train the character tagger and parser on what zh_core_web_sm, which must be installed, says"
+    script:
+      - 'python scripts/tdt_texts.py "${vars.corpora}/chinese_tdt" corpus/tdt.jsonl'
+      - "python scripts/make_syntax_corpus.py corpus/syntax corpus/fewfc/train/fewfc.jsonl corpus/cec/train/cec.jsonl corpus/cec/train/ceec.jsonl corpus/tdt.jsonl corpus/chfinann/train/chfinann.jsonl"
+      - "python -m eventx_spacy train-component configs/syntax.cfg --output training/syntax ${vars.overrides}"
+    deps: [configs/syntax.cfg, corpus/fewfc, corpus/cec, corpus/chfinann]
+    outputs: [corpus/tdt.jsonl, training/syntax/model]
+
+  - name: background
+    help: "Write the text that has no financial event, or no record"
+    script: ["python scripts/make_background.py corpus"]
+    deps: [corpus/tdt.jsonl, corpus/fewfc, corpus/cec, corpus/chfinann]
+    outputs: [corpus/quiet_events.jsonl, corpus/quiet_records.jsonl]
+
+  - name: finance-teachers
+    help: "Train three table taggers on FewFC, two compact ones and BERT, and have them label remixes"
+    script:
+      - "python -m eventx_spacy train-component configs/finance_first.cfg --output training/finance_first ${vars.overrides}"
+      - "python -m eventx_spacy train-component configs/finance_second.cfg --output training/finance_second ${vars.overrides}"
+      - "python -m eventx_spacy train-component configs/finance_bert.cfg --output training/finance_bert ${vars.overrides}"
+      - "python scripts/remix_texts.py corpus/remixed.jsonl corpus/fewfc/train/fewfc.jsonl training/syntax/model corpus/chfinann/train/chfinann.jsonl corpus/tdt.jsonl corpus/cec/train/cec.jsonl corpus/cec/train/ceec.jsonl"
+      - "python scripts/teach.py corpus/taught.jsonl corpus/remixed.jsonl training/finance_bert/model=0.5 training/finance_second/model=0.3 training/finance_first/model=0.2"
+    deps: [configs/finance_first.cfg, configs/finance_second.cfg, configs/finance_bert.cfg, corpus/fewfc, corpus/quiet_events.jsonl, training/syntax/model]
+    outputs: [corpus/taught.jsonl, training/finance_second/model]
+
+  - name: finance
+    help: "Train finance_events on FewFC and on its teachers' labels"
+    script: ["python -m eventx_spacy train-component configs/finance_events.cfg --output training/finance_events ${vars.overrides}"]
+    deps: [configs/finance_events.cfg, corpus/taught.jsonl, training/finance_second/model]
+    outputs: [training/finance_events/model]
+
+  - name: records
+    help: "Train record_decoder on ChFinAnn, then briefly with repeated records too"
+    script:
+      - "python -m eventx_spacy train-component configs/records_first.cfg --output training/records_first ${vars.overrides}"
+      - "python -m eventx_spacy train-component configs/record_decoder.cfg --output training/record_decoder ${vars.overrides}"
+    deps: [configs/records_first.cfg, configs/record_decoder.cfg, corpus/chfinann, corpus/quiet_records.jsonl]
+    outputs: [training/record_decoder/model]
+
+  - name: first
+    help: "Begin the shared encoder. This model's doubts chose the passages of labels/train/mined"
+    script: ["python -m eventx_spacy train-component configs/joint_first.cfg --output training/first --processes ${vars.processes} ${vars.overrides}"]
+    deps: [configs/joint_first.cfg, corpus/news, corpus/mapped, training/words.npz]
+    outputs: [training/first/model]
+
+  - name: second
+    help: "Go on, with more passages and with causes"
+    script: ["python -m eventx_spacy train-component configs/joint_second.cfg --output training/second --processes ${vars.processes} ${vars.overrides}"]
+    deps: [configs/joint_second.cfg, corpus/news, training/first/model]
+    outputs: [training/second/model]
+
+  - name: final
+    help: "Finish the encoder, news_triggers and news_arguments, on all the labels and with the parse"
+    script:
+      - "python -m eventx_spacy train-component configs/joint_final.cfg --output training/final --processes ${vars.processes} ${vars.overrides}"
+    deps: [configs/joint_final.cfg, corpus/news, corpus/mapped, training/second/model, training/syntax/model]
+    outputs: [training/final/model]
+
+  - name: link-corpus
+    help: "Put the gold links and fills on events as they are found"
+    script: ["python scripts/make_link_corpus.py corpus training/final/model"]
+    deps: [corpus/news, corpus/cec, training/final/model, scripts/make_link_corpus.py]
+    outputs: [corpus/links]
+
+  - name: links
+    help: "Train coreference, the filler and the two linkers on the frozen encoder"
+    script: ["python -m eventx_spacy train-component configs/links.cfg --output training/links --processes ${vars.processes} ${vars.overrides}"]
+    deps: [configs/links.cfg, corpus/links, training/final/model]
+    outputs: [training/links/model]
+
+  - name: assemble
+    help: "Join the components as one pipeline"
+    script: ["python scripts/assemble.py training training/assembled"]
+    deps: [labels, training/syntax/model, training/finance_events/model, training/final/model, training/links/model, training/record_decoder/model]
+    outputs: [training/assembled]
+
+  - name: tune
+    help: "Calibrate the scores and choose the thresholds on dev, and write the shipped pipeline"
+    script: ["python scripts/tune.py training/assembled corpus/news/dev zh_eventx/model"]
+    deps: [training/assembled, corpus/news/dev, scripts/tune.py]
+    outputs: [zh_eventx/model]

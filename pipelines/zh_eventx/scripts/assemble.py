@@ -1,0 +1,63 @@
+"""Join the trained components as one pipeline, with the shared encoder frozen."""
+
+from pathlib import Path
+
+import spacy
+import typer
+
+from eventx_spacy import __version__
+from eventx_spacy.encoders.shared import reader_of
+from eventx_spacy.files import replacing
+from eventx_spacy.shims import module_of
+from eventx_spacy.training.assemble import add_copy, event_pipes, new_pipeline
+
+LABELS = Path(__file__).resolve().parent.parent / "labels"
+SHARED = {"@architectures": "eventx.SharedEncoder.v1", "source": "zh_eventx"}
+# In pipeline order: the folder under TRAINING, and the file that describes its types.
+COMPONENTS = {
+    "finance_events": ("finance_events", "finance_types"),
+    "news_triggers": ("final", "types"),
+    "news_arguments": ("final", "types"),
+    "event_coreference": ("links", None),
+    "argument_filler": ("links", "types"),
+    "temporal_linker": ("links", None),
+    "causal_tagger": ("links", None),
+    "record_decoder": ("record_decoder", "record_types"),
+}
+
+
+def main(training: Path, output: Path) -> None:
+    syntax = spacy.load(training / "syntax/model")
+    sources = {folder: spacy.load(training / folder / "model") for folder, _ in COMPONENTS.values()}
+    nlp = new_pipeline(syntax)
+    nlp.add_pipe("eventx_sentencizer", "sentencizer")
+    for name in ("tagger", "parser"):
+        nlp.add_pipe(name, source=syntax)
+    for name, (folder, types) in COMPONENTS.items():
+        source = sources[folder]
+        old = name if name in source.pipe_names else source.pipe_names[0]
+        settings = {"exclusive": True} if name == "finance_events" else {}
+        if reader_of(source.get_pipe(old).model):
+            settings["model"] = source.config.interpolate()["components"][old]["model"] | {
+                "encoder": SHARED
+            }
+        add_copy(nlp, source, old, name, **settings)
+        if types:
+            nlp.get_pipe(name).describe(LABELS / f"{types}.jsonl")
+    nlp.disable_pipe("finance_events")
+    # Weights that fit half precision exactly are saved at half the size.
+    for _, _, pipe in event_pipes(nlp):
+        for layer in (node for node in pipe.model.walk() if node.shims):
+            module_of(layer).half().float()
+    nlp.meta |= {
+        "name": "eventx",
+        "version": __version__,
+        "description": "Events, their links and document-level records in Chinese text.",
+        "license": "See the model card",
+    }
+    with replacing(output) as temporary:
+        nlp.to_disk(temporary)
+
+
+if __name__ == "__main__":
+    typer.run(main)
