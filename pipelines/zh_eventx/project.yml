@@ -13,8 +13,8 @@ vars:
 directories: ["corpus", "training"]
 
 workflows:
-  all: [convert, words, syntax, background, finance-teachers, finance, records, first, second, final, link-corpus, links, assemble, tune]
-  news: [convert, words, keep, first, second, final, link-corpus, links, assemble, tune]
+  all: [convert, words, syntax, background, finance-teachers, finance, records, first, final, link-corpus, links, assemble, tune]
+  news: [convert, words, keep, first, final, link-corpus, links, assemble, tune]
 
 commands:
   - name: convert
@@ -84,17 +84,11 @@ commands:
     deps: [configs/joint_first.cfg, corpus/news, corpus/mapped, training/words.npz]
     outputs: [training/first/model]
 
-  - name: second
-    help: "Go on, with more passages and with causes"
-    script: ["python -m eventx_spacy train-component configs/joint_second.cfg --output training/second --processes ${vars.processes} ${vars.overrides}"]
-    deps: [configs/joint_second.cfg, corpus/news, training/first/model]
-    outputs: [training/second/model]
-
   - name: final
     help: "Finish the encoder, news_triggers and news_arguments, on all the labels and with the parse"
     script:
       - "python -m eventx_spacy train-component configs/joint_final.cfg --output training/final --processes ${vars.processes} ${vars.overrides}"
-    deps: [configs/joint_final.cfg, corpus/news, corpus/mapped, training/second/model, training/syntax/model]
+    deps: [configs/joint_final.cfg, corpus/news, corpus/mapped, training/first/model, training/syntax/model]
     outputs: [training/final/model]
 
   - name: link-corpus

@@ -21,14 +21,21 @@ changes:
     training.batcher: {size: 5000, swap: 0.0}
     training.optimizer: {"@optimizers": eventx.Muon.v1, L2: 0.1, learn_rate: 0.005}
   # So that the encoder also keeps what links need.
-  with_causes:
+  with_links:
+    components.temporal_linker:
+      factory: eventx_temporal_linker
+      model:
+        "@architectures": eventx.TemporalLinker.v1
+        dropout: 0.2
+        unmarked_weight: 1.0
+        encoder: {"@architectures": eventx.JointEncoder.v1, gradient_scale: 0.1}
     components.causal_tagger:
       factory: eventx_causal_tagger
       model:
         "@architectures": eventx.CausalTagger.v1
         dropout: 0.15
         encoder: {"@architectures": eventx.JointEncoder.v1}
-    training.score_weights: {causal_pair_f: 0.1, cause_f: null, effect_f: null}
+    training.score_weights: {causal_pair_f: 0.1, temporal_f: 0.0, cause_f: null, effect_f: null}
   on_frozen:
     components.*.model.encoder: {"@architectures": eventx.SharedEncoder.v1, source: training/final/model}
     corpora: {train: {given: arguments}, dev: {given: arguments}}
@@ -43,25 +50,20 @@ changes:
 files:
   joint_first:
     - joint
-    - paths.train: [corpus/news/train/news.jsonl, corpus/news/train/written.jsonl, corpus/mapped]
-      training: {max_steps: 525, eval_frequency: 175}
-      training.optimizer.learn_rate: {"@schedules": warmup_linear.v1, initial_rate: 0.006, warmup_steps: 20, total_steps: 2500}
-  joint_second:
-    - joint
-    - with_causes
-    - paths.start: training/first/model
-      paths.train: [corpus/news/train/news.jsonl, corpus/news/train/written.jsonl, corpus/news/train/passages.jsonl, corpus/news/train/composed.jsonl]
-      initialize.components.news_triggers.start_from: training/first/model:news_triggers
-      initialize.components.news_arguments.start_from: training/first/model:news_arguments
-      training: {max_steps: 1500, eval_frequency: 250}
-      training.optimizer.learn_rate: {"@schedules": warmup_linear.v1, initial_rate: 0.004, warmup_steps: 20, total_steps: 6000}
+    - with_links
+    - paths.train:
+        [corpus/news/train/news.jsonl, corpus/news/train/written.jsonl, corpus/news/train/passages.jsonl,
+         corpus/news/train/composed.jsonl, corpus/mapped]
+      training: {max_steps: 2400, eval_frequency: 400}
+      training.optimizer.learn_rate: {"@schedules": warmup_linear.v1, initial_rate: 0.005, warmup_steps: 20, total_steps: 5000}
   joint_final:
     - joint
-    - with_causes
-    - paths: {start: training/second/model, syntax: training/syntax/model, train: [corpus/news/train, corpus/mapped]}
-      initialize.components.news_triggers.start_from: training/second/model:news_triggers
-      initialize.components.news_arguments.start_from: training/second/model:news_arguments
-      initialize.components.causal_tagger.start_from: training/second/model:causal_tagger
+    - with_links
+    - paths: {start: training/first/model, syntax: training/syntax/model, train: [corpus/news/train, corpus/mapped]}
+      initialize.components.news_triggers.start_from: training/first/model:news_triggers
+      initialize.components.news_arguments.start_from: training/first/model:news_arguments
+      initialize.components.temporal_linker.start_from: training/first/model:temporal_linker
+      initialize.components.causal_tagger.start_from: training/first/model:causal_tagger
       training: {max_steps: 4000, eval_frequency: 400, batcher: {run_on: 0.02}}
       training.optimizer.learn_rate: {"@schedules": warmup_linear.v1, initial_rate: 0.003, warmup_steps: 20, total_steps: "${training.max_steps}"}
   links:
@@ -76,6 +78,7 @@ files:
         across_paragraphs: false
       components.temporal_linker: {threshold: 0.35, model: {unmarked_weight: 1.0, dropout: 0.2}}
       components.causal_tagger.model.dropout: 0.2
+      initialize.components.temporal_linker.start_from: training/final/model:temporal_linker
       initialize.components.causal_tagger.start_from: training/final/model:causal_tagger
       # A small corpus is named several times, so that it counts for more.
       paths.train:
