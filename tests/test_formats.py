@@ -274,3 +274,31 @@ def test_offsets_survive_any_text(name, before, trigger, after, eventx, tmp_path
         text,
         {"text": trigger, "start": start, "end": end},
     )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        ('POLARITY="Positive"', 'POLARITY="Negative"', "negated"),
+        ('MODALITY="Asserted"', 'MODALITY="Other"', "possible"),
+        ('TENSE="Past"', 'TENSE="Future"', "planned"),
+    ],
+)
+def test_ace_gives_status(old, new, status, sample):
+    folder = sample("ace2005")
+    edit(folder / "DEMO20041208.0930.0002.apf.xml", old, new)
+    assert [event["status"] for event in read("ace2005", folder)[1]["events"]] == [status]
+
+
+@pytest.mark.parametrize(
+    ("attribute", "statuses"),
+    [
+        ("Speculation E4", {"happened", "possible"}),
+        ("Tense E4 Future", {"happened", "planned"}),
+        ("Colour E4 Red", {None}),
+    ],
+)
+def test_brat_gives_status_only_where_a_corpus_marks_it(attribute, statuses, sample):
+    folder = sample("brat")
+    edit(folder / "doc1.ann", "Negation E4", attribute)
+    assert {event.get("status") for event in read("brat", folder)[0]["events"]} == statuses

@@ -22,10 +22,10 @@ def initialized(component, data):
 
 
 def test_gold_tables_decode_to_the_gold_even_far_into_an_endless_sentence():
-    text = "很" * 900 + "青川 收购白\n石" + "好" * 500
+    text = "很" * 900 + "青川 收购白 石" + "好" * 500
     data = [
         *OVERLAPS,
-        {"text": text, "events": [event(text, "投资", "收购", 买方="青川", 标的="白\n石")]},
+        {"text": text, "events": [event(text, "投资", "收购", 买方="青川", 标的="白 石")]},
     ]
     nlp = initialized(TABLE, data)
     pipe, pairs = nlp.get_pipe("own"), []

@@ -44,7 +44,7 @@ def test_view_folds_and_skips(source, expected):
         ],
         ["股东\t股数，\n", "白石集团\t120万"],
         ["The board of the company met on Monday to talk about\nApple and its\nplans."],
-        ["标题", "\r\n\r\n正\r\n文", "\r\r第二\r段"],
+        ["标题", "\r\n\r\n正文，\r\n未完", "\r\r第二段，\r未完"],
         ['他说"好。"', "然后走了。"],
         ["Mr. Li left the U.S. in May.", " He came back."],
     ],

@@ -45,6 +45,8 @@ class CRF(nn.Module):
 
     def log_sum(self, emissions: Tensor, mask: Tensor) -> Tensor:
         """For each sequence, the log of the summed weights of all its paths."""
+        if not self.linked:
+            return (emissions.logsumexp(2) * mask).sum(1)
         return self._forward(emissions, mask)[:, -1].logsumexp(1)
 
     def _forward(self, emissions: Tensor, mask: Tensor) -> Tensor:

@@ -54,8 +54,9 @@ class Layout:
 
     @cached_property
     def buckets(self) -> list[Bucket]:
-        # One more call to an LSTM takes about as long as a hundred padded cells or two.
-        return [self.padded(group) for group in self.groups(waste=150, cells=8192)]
+        # One more call to an LSTM takes about as long as `waste` padded cells.
+        waste, cells = (150, 8192) if self.device.type == "cpu" else (150_000, 2**19)
+        return [self.padded(group) for group in self.groups(waste=waste, cells=cells)]
 
     def padded(self, members: list[int] | None = None) -> Bucket:
         """Those sequences, or all, as one bucket."""

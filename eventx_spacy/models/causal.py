@@ -71,7 +71,7 @@ class CausalNetwork(Network):
     def _kept(self, rate: float) -> bool:
         return not self.training or random.random() >= rate
 
-    def _logits(
+    def logits(
         self, vectors: Tensor, layout: Layout, items: Sequence[CausalPassage]
     ) -> tuple[Tensor, Tensor]:
         tags = layout.tensor(np.concatenate([i.tags * self._kept(self.tag_dropout) for i in items]))
@@ -88,7 +88,7 @@ class CausalNetwork(Network):
         ), tag_logits
 
     def loss(self, vectors: Tensor, layout: Layout, items: Sequence[CausalPassage]) -> Tensor:
-        pair_logits, tag_logits = self._logits(vectors, layout, items)
+        pair_logits, tag_logits = self.logits(vectors, layout, items)
         targets = layout.tensor(np.concatenate([item.causal_tags for item in items]))
         tag_loss = nn.functional.cross_entropy(
             tag_logits, targets, reduction="sum", ignore_index=UNKNOWN
@@ -99,7 +99,7 @@ class CausalNetwork(Network):
         self, vectors: Tensor, layout: Layout, items: Sequence[CausalPassage]
     ) -> list[CausalScores]:
         pairs, tags = (
-            torch.softmax(x, 1).cpu().numpy() for x in self._logits(vectors, layout, items)
+            torch.softmax(x, 1).cpu().numpy() for x in self.logits(vectors, layout, items)
         )
         by_item = (
             split(pairs, (len(i.pairs) for i in items)),

@@ -42,7 +42,7 @@ class StatusHead(nn.Module):
         return self.judge(nn.functional.gelu(torch.cat([own, cells.amax(1)], dim=1)))[..., 0]
 
 
-def _flat(triggers: Sequence[Sequence[Trigger]], starts: np.ndarray) -> np.ndarray:
+def flat_triggers(triggers: Sequence[Sequence[Trigger]], starts: np.ndarray) -> np.ndarray:
     rows = [
         (start + span.start, start + span.end, status)
         for start, found in zip(starts.tolist(), triggers, strict=True)
@@ -59,7 +59,7 @@ def status_loss(
     starts: np.ndarray,
 ) -> Tensor | float:
     """`triggers` has a list for each item, whose text begins at `starts` among the vectors."""
-    rows = _flat(triggers, starts)
+    rows = flat_triggers(triggers, starts)
     rows = rows[rows[:, 2] != UNJUDGED]
     if head is None or not len(rows):
         return 0.0
@@ -77,5 +77,6 @@ def with_status(
     triggers = [[Trigger(span) for span in found] for found in spans]
     if head is None or not any(triggers):
         return triggers
-    judged = iter(head(vectors, layout, _flat(triggers, starts)[:, :2]).argmax(1).tolist())
+    places = flat_triggers(triggers, starts)[:, :2]
+    judged = iter(head(vectors, layout, places).argmax(1).tolist())
     return [[Trigger(span, next(judged)) for span in found] for found in spans]

@@ -51,7 +51,7 @@ def make_muon(learn_rate: Any = 0.003, L2: float = 0.05) -> Optimizer:
     return Muon(learn_rate, L2=L2, beta2=0.99, use_averages=False)
 
 
-def _hidden_matrices(module: nn.Module) -> set[str]:
+def hidden_matrices(module: nn.Module) -> set[str]:
     return {
         f"{path}.{name}"
         for path, layer in module.named_modules()
@@ -79,7 +79,7 @@ def finish_update(model: Model, optimizer: Optimizer) -> None:
         for root in models
         for node in root.walk()
         if node.shims and isinstance(optimizer, Muon)
-        for name in _hidden_matrices(module_of(node))
+        for name in hidden_matrices(module_of(node))
     }
 
     def step(key: Key, weights: Any, gradient: Any) -> Any:

@@ -219,7 +219,7 @@ class TableNetwork(Network):
         return loss
 
     def loss(self, vectors: Tensor, layout: Layout, items: Sequence[Table]) -> Tensor:
-        read, rows = self.read(vectors, layout, items), _rows_of(items)
+        read, rows = self.read(vectors, layout, items), rows_of(items)
         losses = [self._row_loss(read, rows)] if rows else []
         if items[0].types is not None:
             losses.append(self._trigger_loss(read, layout))
@@ -248,7 +248,7 @@ class TableNetwork(Network):
             first, end = read.tables[placed[0]].extent(placed[1].trigger)
             return end - first
 
-        for rows in by_size(_rows_of(read.tables), length, _MOST_CELLS):
+        for rows in by_size(rows_of(read.tables), length, _MOST_CELLS):
             cells = self.cells(read, rows)
             scores = (cells.logits.sigmoid() * cells.allowed[..., None]).cpu().numpy()
             found = decode_spans(scores, cells.along, items[0].thresholds[1])
@@ -263,7 +263,7 @@ def _moved(spans: list[Scored], by: int) -> list[Scored]:
     return [Scored(label, start + by, end + by, score) for label, start, end, score in spans]
 
 
-def _rows_of(tables: Sequence[Table]) -> list[tuple[int, Row]]:
+def rows_of(tables: Sequence[Table]) -> list[tuple[int, Row]]:
     return [(i, row) for i, table in enumerate(tables) for row in table.rows]
 
 

@@ -26,18 +26,18 @@ class TemporalNetwork(Network):
         self.reader = PairReader(schema, text_width=width, width=pair_width, dropout=dropout)
         self.links = LabelLinear(width=pair_width, labels=schema.links, each=2, bias=-2)
 
-    def _logits(self, vectors: Tensor, items: Sequence[PairPassage]) -> Tensor:
+    def logits(self, vectors: Tensor, items: Sequence[PairPassage]) -> Tensor:
         return link_logits(
             self.links(self.reader.pairs(*self.reader.events(vectors, items), items))
         )
 
     def loss(self, vectors: Tensor, layout: Layout, items: Sequence[PairPassage]) -> Tensor:
-        return pair_loss(self._logits(vectors, items), items, self.unmarked_weight)
+        return pair_loss(self.logits(vectors, items), items, self.unmarked_weight)
 
     def predict(
         self, vectors: Tensor, layout: Layout, items: Sequence[PairPassage]
     ) -> list[np.ndarray]:
-        scores = self._logits(vectors, items).softmax(1).cpu().numpy()
+        scores = self.logits(vectors, items).softmax(1).cpu().numpy()
         return split(scores, (len(item.pairs) for item in items))
 
 

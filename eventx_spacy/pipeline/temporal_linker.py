@@ -31,7 +31,7 @@ from .linking import Link, LinkPipe, links_of
         "calibration": [1.0, 0.0],
         "reach": 6,
         "family": TEMPORAL,
-        "keep_implied": False,
+        "keep_implied": None,
         "causes_come_before": True,
         "avoid": None,
         "skip_types": [],
@@ -56,7 +56,7 @@ class TemporalLinker(LinkPipe[PairPassage]):
         calibration: list[float],
         reach: int,
         family: str,
-        keep_implied: bool,
+        keep_implied: bool | None,
         causes_come_before: bool,
         avoid: str | None,
         skip_types: list[str],
@@ -90,6 +90,7 @@ class TemporalLinker(LinkPipe[PairPassage]):
 
     def learn_labels(self, schema: Schema, examples: Sequence[Example]) -> None:
         super().learn_labels(schema, examples)
+        schema.extra["keep_implied"] = False
         for kind in sorted({k for e in examples for _, _, k in self._gold_links(e.reference)}):
             self._add_label(schema, kind, [])
 
@@ -114,7 +115,9 @@ class TemporalLinker(LinkPipe[PairPassage]):
             if frozenset((link.source.key, link.target.key)) not in held
         ]
         found = self._without_cycles(doc, found, others)
-        if found and not self.keep_implied:
+        # A linker that was saved in format 1 has no such entry, and kept them.
+        as_trained = self.schema.extra.get("keep_implied", True)
+        if found and not (as_trained if self.keep_implied is None else self.keep_implied):
             starts = sorted({event.trigger.start_char for event in self.events_of(doc)})
             index = {event.key: i for i, event in enumerate(doc._.events)}
             links = [(index[s], index[t], kind) for s, t, kind in links_of(found + others)]

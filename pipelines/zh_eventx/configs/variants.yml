@@ -1,8 +1,7 @@
 # How each config of zh_eventx differs from the template in the repository's configs/.
 changes:
-  # The encoder learns here, with the components that find events. It is frozen ever after.
-  joint:
-    paths: {words: training/words.npz, start: null, dev: corpus/news/dev}
+  finders:
+    paths: {train: [corpus/news/train, corpus/mapped], dev: corpus/news/dev, syntax: training/syntax/model}
     components.news_triggers:
       factory: eventx_trigger_tagger
       threshold: 0.35
@@ -14,31 +13,11 @@ changes:
       across_sentences: true
       scorer: {"@scorers": eventx.scorer.v1, measures: [argument_any]}
       model: {"@architectures": eventx.TableTagger.v1, own_width: 128, dropout: 0.1}
-    components.*.model.encoder: {"@architectures": eventx.JointEncoder.v1, words: "${paths.words}", source: "${paths.start}"}
-    components.news_triggers.model.encoder.gradient_scale: 3.0
     initialize.components.*.types: labels/types.jsonl
     training.score_weights: {trigger_id_f: null, argument_f: null, trigger_f: 0.5, argument_any_f: 0.5}
-    training.batcher: {size: 5000, swap: 0.0}
-    training.optimizer: {"@optimizers": eventx.Muon.v1, L2: 0.1, learn_rate: 0.005}
-  # So that the encoder also keeps what links need.
-  with_links:
-    components.temporal_linker:
-      factory: eventx_temporal_linker
-      model:
-        "@architectures": eventx.TemporalLinker.v1
-        dropout: 0.2
-        unmarked_weight: 1.0
-        encoder: {"@architectures": eventx.JointEncoder.v1, gradient_scale: 0.1}
-    components.causal_tagger:
-      factory: eventx_causal_tagger
-      model:
-        "@architectures": eventx.CausalTagger.v1
-        dropout: 0.15
-        encoder: {"@architectures": eventx.JointEncoder.v1}
-    training.score_weights: {causal_pair_f: 0.1, temporal_f: 0.0, cause_f: null, effect_f: null}
+  # The encoder is frozen once it is distilled.
   on_frozen:
-    components.*.model.encoder: {"@architectures": eventx.SharedEncoder.v1, source: training/final/model}
-    corpora: {train: {given: arguments}, dev: {given: arguments}}
+    components.*.model.encoder: {"@architectures": eventx.SharedEncoder.v1, source: training/distilled}
     training.batcher: {size: 4000, swap: 0.0}
     training.optimizer: {"@optimizers": eventx.Muon.v1, L2: 0.05}
     training.optimizer.learn_rate: {"@schedules": warmup_linear.v1, initial_rate: 0.004, warmup_steps: 20, total_steps: "${training.max_steps}"}
@@ -48,38 +27,40 @@ changes:
     paths: {train: [corpus/chfinann/train, corpus/quiet_records.jsonl], dev: corpus/chfinann/dev}
 
 files:
-  joint_first:
-    - joint
-    - with_links
-    - paths.train:
-        [corpus/news/train/news.jsonl, corpus/news/train/written.jsonl, corpus/news/train/passages.jsonl,
-         corpus/news/train/composed.jsonl, corpus/mapped]
-      training: {max_steps: 2400, eval_frequency: 400}
-      training.optimizer.learn_rate: {"@schedules": warmup_linear.v1, initial_rate: 0.005, warmup_steps: 20, total_steps: 5000}
-  joint_final:
-    - joint
-    - with_links
-    - paths: {start: training/first/model, syntax: training/syntax/model, train: [corpus/news/train, corpus/mapped]}
-      initialize.components.news_triggers.start_from: training/first/model:news_triggers
-      initialize.components.news_arguments.start_from: training/first/model:news_arguments
-      initialize.components.temporal_linker.start_from: training/first/model:temporal_linker
-      initialize.components.causal_tagger.start_from: training/first/model:causal_tagger
-      training: {max_steps: 4000, eval_frequency: 400, batcher: {run_on: 0.02}}
-      training.optimizer.learn_rate: {"@schedules": warmup_linear.v1, initial_rate: 0.003, warmup_steps: 20, total_steps: "${training.max_steps}"}
+  # The student as distillation finds it: its labels, its shapes, and a few steps.
+  begin:
+    - finders
+    - components.temporal_linker:
+        factory: eventx_temporal_linker
+        model: {"@architectures": eventx.TemporalLinker.v1, dropout: 0.1, unmarked_weight: 1.0}
+      components.causal_tagger:
+        factory: eventx_causal_tagger
+        model: {"@architectures": eventx.CausalTagger.v1, dropout: 0.1}
+    - components.*.model.encoder: {"@architectures": eventx.JointEncoder.v1, words: training/words.npz, dropout: 0.05}
+      training: {max_steps: 30, eval_frequency: 30, batcher: {size: 5000, swap: 0.0}}
+      training.optimizer: {"@optimizers": eventx.Muon.v1, L2: 0.1, learn_rate: 0.002}
+  final:
+    - finders
+    - on_frozen
+    - initialize.components.news_triggers.start_from: training/distilled:news_triggers
+      initialize.components.news_arguments.start_from: training/distilled:news_arguments
+      training: {max_steps: 600, eval_frequency: 200, batcher: {size: 5000, run_on: 0.02}}
+      training.optimizer.learn_rate.initial_rate: 0.0003
   links:
     - coreference
     - argument_filler
     - temporal_linker
     - causal_tagger
     - on_frozen
-    - components.argument_filler:
+    - corpora: {train: {given: arguments}, dev: {given: arguments}}
+      components.argument_filler:
         kinds: {Subject: Participant, Object: Participant, Party: Participant}
         scene_roles: []
         across_paragraphs: false
       components.temporal_linker: {threshold: 0.35, model: {unmarked_weight: 1.0, dropout: 0.2}}
       components.causal_tagger.model.dropout: 0.2
-      initialize.components.temporal_linker.start_from: training/final/model:temporal_linker
-      initialize.components.causal_tagger.start_from: training/final/model:causal_tagger
+      initialize.components.temporal_linker.start_from: training/distilled:temporal_linker
+      initialize.components.causal_tagger.start_from: training/distilled:causal_tagger
       # A small corpus is named several times, so that it counts for more.
       paths.train:
         [corpus/links/news.jsonl, corpus/links/ordered.jsonl, corpus/links/ordered.jsonl,

@@ -50,8 +50,8 @@ def main(corpora: Path, output: Path) -> None:
     texts = dict(source_texts(corpora))
     for path in sorted(LABELS.glob("*/*.jsonl.gz")):
         write_json_lines(output / path.parent.name / path.stem, joined(path, texts))
-    held = [*lines_of(LABELS / "dev/news.jsonl.gz"), *lines_of(LABELS / "test/news.jsonl.gz")]
-    skipped = {data["id"].rpartition(":")[0] for data in held}
+    held = [*LABELS.glob("dev/*.jsonl.gz"), *LABELS.glob("test/*.jsonl.gz")]
+    skipped = {data["id"].rpartition(":")[0] for path in held for data in lines_of(path)}
     articles = (
         {"id": name, "text": text}
         for name, text in texts.items()
