@@ -1,47 +1,40 @@
-"""How often events with a given score are right, in trigger and type, on the dev splits.
-
-It also prints the `calibration` that fits best on top of the one in use: [1, 0] is no change.
-"""
+"""How often events, fills and links with a given score are right, on the dev splits."""
 
 from pathlib import Path
 
 import numpy as np
 import spacy
 import typer
-from common import corpus, run
-from scipy.optimize import minimize
-from scipy.special import logit
+from common import corpus
+from spacy.language import Language
 
+from eventx_spacy import from_dict
 from eventx_spacy.annotations.validate import Json
+from eventx_spacy.training.judging import judged
 
-BANDS = (0.45, 0.6, 0.75, 0.9)
-HALF_WIDTH = 0.075
-
-
-def identity(event: Json) -> tuple[str, int, int]:
-    return event["type"], event["trigger"]["start"], event["trigger"]["end"]
+EDGES = (0, 0.5, 0.65, 0.8, 1.01)
+ON_NEWS = ["news_triggers", "argument_filler", "event_coreference", "temporal_linker", "causal_tagger"]
 
 
-def best_fit(scores: np.ndarray, right: np.ndarray) -> np.ndarray:
-    logits, signs = logit(scores.clip(1e-3, 1 - 1e-3)), np.where(right, -1, 1)
-    return minimize(lambda p: np.logaddexp(0, signs * (p[0] * logits + p[1])).sum(), [1, 0]).x
+def check(nlp: Language, gold: list[Json], components: list[str]) -> None:
+    references = (from_dict(nlp, data) for data in gold)
+    pairs = list(zip(references, nlp.pipe(data["text"] for data in gold), strict=True))
+    for name in components:
+        results = np.array([r[:2] for pair in pairs for r in judged(*pair, name)]).reshape(-1, 2)
+        bands = np.digitize(results[:, 0], EDGES)
+        parts = (results[bands == band] for band in range(1, len(EDGES)))
+        cells = (
+            f"{part[:, 0].mean():.2f}: {part[:, 1].mean():.0%} of {len(part)}" if len(part) else ""
+            for part in parts
+        )
+        print(f"| `{name}` | {' | '.join(cells)} |")
 
 
 def main(corpora: Path, model: str = "zh_eventx") -> None:
     nlp = spacy.load(model)
-    for name, component in (("fewfc", "finance_events"), ("cec", "news_triggers")):
-        gold = corpus(corpora, name, "dev")
-        judged = [
-            (event["score"], identity(event) in map(identity, data["events"]))
-            for data, found in zip(gold, run(nlp, gold), strict=True)
-            for event in found["events"]
-            if event["by"] == component
-        ]
-        scores, right = map(np.array, zip(*judged, strict=True))
-        print(f"{component}: best fit {best_fit(scores, right).round(2).tolist()}")
-        for band in BANDS:
-            if (near := abs(scores - band) <= HALF_WIDTH).any():
-                print(f"  near {band}: {right[near].mean():.0%} of {near.sum()} are right")
+    check(nlp, corpus(corpora, "news", "dev"), ON_NEWS)
+    nlp.enable_pipe("finance_events")
+    check(nlp, corpus(corpora, "fewfc", "dev"), ["finance_events"])
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import copy
 import multiprocessing
 import re
 from collections.abc import Callable, Iterable
@@ -8,14 +9,18 @@ from typing import Any
 
 from spacy.language import Language
 
-from eventx_spacy import corpora, to_dict
+from eventx_spacy import corpora, from_dict, to_dict
 from eventx_spacy.corpora.source import Json, Source
 from eventx_spacy.scoring import Scores, event_types
+from eventx_spacy.training.corpus import give
+from eventx_spacy.training.edits import apply_edits
 
 SYNTAX = ["sentencizer", "tagger", "parser"]
 
 
 def corpus(folder: Path, name: str, split: str) -> list[Json]:
+    if name == "news":
+        return corpora.read_corpus(folder / "news" / f"{split}.jsonl")
     path = folder / name / (split if name == "cec" else f"{split}.json")
     return [data for _, data in corpora.read(name, Source(path))]
 
@@ -29,6 +34,17 @@ def run(
 
 def score(gold: list[Json], found: Iterable[Json]) -> Scores:
     return Scores(zip(gold, found, strict=True), event_types(gold))
+
+
+def rewritten(gold: list[Json], change: Callable[[str], str]) -> list[Json]:
+    """`change` must keep the length, so that offsets hold."""
+    return [apply_edits(copy.deepcopy(d) | {"text": change(d["text"])}, []) for d in gold]
+
+
+def on_gold_events(nlp: Language, gold: list[Json]) -> list[Json]:
+    """The pipeline's fills and links, given the gold events without theirs."""
+    starts = (give(from_dict(nlp, d), nlp.make_doc(d["text"]), "arguments") for d in gold)
+    return list(map(to_dict, nlp.pipe(starts, disable=["news_triggers", "news_arguments"])))
 
 
 def memory(field: str, process: int | str = "self") -> float:

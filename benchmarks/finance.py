@@ -5,23 +5,23 @@ Needs `pip install opencc`, and zh_core_web_sm.
 
 import copy
 import random
+import re
+import runpy
 from collections.abc import Callable
 from pathlib import Path
+from statistics import harmonic_mean, mean
 
 import opencc
 import spacy
 import typer
-from common import SYNTAX, corpus, report, run, score
+from common import SYNTAX, corpus, report, rewritten, run, score
 
 from eventx_spacy.annotations.validate import Json, validate
 from eventx_spacy.training.edits import apply_edits
 
 FINANCE = [*SYNTAX, "finance_events"]
-
-
-def rewritten(gold: list[Json], change: Callable[[str], str]) -> list[Json]:
-    """`change` must keep the length, so that offsets hold."""
-    return [apply_edits(copy.deepcopy(d) | {"text": change(d["text"])}, []) for d in gold]
+MAPPING = runpy.run_path(str(Path(__file__).parent.parent / "pipelines/zh_eventx/scripts/map_labels.py"))
+SIDES, DEALS, MEASURES, COVERED = map(MAPPING.get, ("SIDES", "DEALS", "MEASURES", "COVERED"))
 
 
 def prefixed(gold: list[Json], prefix: Callable[[], str]) -> list[Json]:
@@ -32,12 +32,48 @@ def full_width(text: str) -> str:
     return "".join(chr(ord(c) + 0xFEE0) if "!" <= c <= "~" and not c.isalpha() else c for c in text)
 
 
+def in_our_roles(data: Json) -> set[tuple[str, str, int, int]]:
+    """Arguments in the roles that FewFC has. A purchase is one 收购, whatever it was called."""
+    found = set()
+    for event in data["events"]:
+        kind, ours = event["type"], event.get("by") == "news_triggers"
+        for argument in event["arguments"]:
+            role = argument["role"]
+            if ours and role in COVERED.get(kind, ()):
+                role = {own: side for side, own in DEALS.get(kind, {}).items()}.get(role, role)
+            elif not ours and kind in SIDES:
+                role = MEASURES.get(role) or SIDES[kind].get(re.sub("-(org|per)$", "", role))
+                role = role if role in {*COVERED[kind], *DEALS.get(kind, ())} else None
+            else:
+                continue
+            merged = "收购" if kind in DEALS and kind != "减持" else kind
+            if role:
+                found.add((merged, role, argument["start"], argument["end"]))
+    return found
+
+
+def contained_f1(gold: list[Json], found: list[Json]) -> float:
+    """A span matches one that it holds, or that holds it."""
+    sides = [list(map(in_our_roles, documents)) for documents in (gold, found)]
+    precision, recall = (
+        mean(
+            any(a[:2] == b[:2] and (a[2] - b[2]) * (a[3] - b[3]) <= 0 for b in other)
+            for own, other in zip(*pair, strict=True)
+            for a in own
+        )
+        for pair in (sides[::-1], sides)
+    )
+    return 100 * harmonic_mean([precision, recall])
+
+
 def main(corpora: Path, split: str = "test", model: str = "zh_eventx") -> None:
     random.seed(0)
     nlp, gold = spacy.load(model), corpus(corpora, "fewfc", split)
-    whole = run(nlp, gold)
-    report("The whole pipeline", scores := score(gold, whole), "trigger", "argument")
-    print(f"News events a sentence: {scores.foreign.total() / len(gold):.2f}, {scores.foreign}")
+    default = run(nlp, gold)
+    nlp.enable_pipe("finance_events")
+    report("With finance_events enabled", score(gold, whole := run(nlp, gold)), "trigger", "argument")
+    for title, found in {"The default pipeline": default, "finance_events": whole}.items():
+        print(f"{title}, in our roles: argument {contained_f1(gold, found):.1f}")
 
     news = corpus(corpora, "cec", split)
     quiet = sum(not data["events"] for data in run(nlp, news, FINANCE))

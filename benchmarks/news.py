@@ -1,28 +1,21 @@
-"""CEC: events, fills and links, from raw text and from gold events."""
+"""The news corpus and CEC: events, status, fills and links. Needs `pip install opencc`."""
 
-from collections import Counter
+import copy
 from itertools import pairwise
 from pathlib import Path
 
+import opencc
 import spacy
 import typer
-from common import corpus, report, run, score
+from common import corpus, on_gold_events, report, rewritten, run, score
 
-from eventx_spacy import from_dict, to_dict
-from eventx_spacy.annotations.validate import Json
-from eventx_spacy.models.causal import CAUSAL_TAGS
-from eventx_spacy.training.corpus import give
+from eventx_spacy.annotations.validate import Json, mentions
+from eventx_spacy.batching import by_size
+from eventx_spacy.scoring import Scores, event_types
+from eventx_spacy.training.edits import apply_edits
 
-LINKS = ("causal_pair", "cause", "effect", "temporal")
-
-
-def without_causal_pairs(gold: Json, found: Json) -> Json:
-    """CEC never marks a causal pair's time order, so a link there is neither right nor wrong."""
-    causal = {
-        frozenset((r["source"], r["target"])) for r in gold["relations"] if r["type"] == "CAUSES"
-    }
-    links = [r for r in found["relations"] if frozenset((r["source"], r["target"])) not in causal]
-    return found | {"relations": links}
+EVENTS = ("trigger_id", "trigger", "argument_any", "planned", "possible", "negated")
+CAUSES = ("causal_pair", "cause", "effect")
 
 
 def text_order(data: Json) -> Json:
@@ -30,57 +23,50 @@ def text_order(data: Json) -> Json:
     return data | {"relations": [{"type": "BEFORE", "source": a, "target": b} for a, b in pairs]}
 
 
-def causal_tags(doc: spacy.tokens.Doc) -> dict[str, str]:
-    return {event.key: event.trigger.span[0]._.causal_tag for event in doc._.events}
+def wrapped(data: Json, width: int = 30) -> Json:
+    data, text = copy.deepcopy(data), data["text"]
+    for mention in mentions(data):
+        mention["start"] += mention["start"] // width
+        mention["end"] += (mention["end"] - 1) // width
+    lines = (text[i : i + width] for i in range(0, len(text), width))
+    return apply_edits(data | {"text": "\n".join(lines)}, [])
 
 
-def report_tags(title: str, gold: list[dict[str, str]], found: list[dict[str, str]]) -> None:
-    pairs = Counter(
-        (tag, guess.get(key, "O"))
-        for want, guess in zip(gold, found, strict=True)
-        for key, tag in want.items()
-    )
-    f1 = {t: 200 * pairs[t, t] / sum(n * pair.count(t) for pair, n in pairs.items()) for t in "CE"}
-    print(f"{title}: C {f1['C']:.1f}, E {f1['E']:.1f}")
+def as_lines(documents: list[Json]) -> Json:
+    """One text, with a passage a line and no stop at its end."""
+    text, events = "", []
+    for data in documents:
+        own = apply_edits(copy.deepcopy(data), [(0, 0, text)])
+        text, events = own["text"].rstrip("。") + "\n", events + own["events"]
+    return {"text": text, "events": events}
 
 
 def main(corpora: Path, split: str = "test", model: str = "zh_eventx") -> None:
-    nlp, gold = spacy.load(model), corpus(corpora, "cec", split)
+    nlp, gold = spacy.load(model), corpus(corpora, "news", split)
     raw = score(gold, run(nlp, gold))
-    report("From raw text", raw, "trigger_id", "trigger", "argument", "filled_Subject", *LINKS)
+    report("From raw text", raw, *EVENTS, "argument_far", *CAUSES, "temporal", "same_pair")
+    print(f"Precision of argument_far: {100 * raw.totals['argument_far'].p:.1f}")
+    report("Gold events", score(gold, on_gold_events(nlp, gold)), *CAUSES, "temporal", "same_pair")
+    report("Text order as time order", score(gold, map(text_order, gold)), "temporal")
 
-    references = [from_dict(nlp, data) for data in gold]
-    starts = (give(doc, nlp.make_doc(doc.text), "arguments") for doc in references)
-    docs = list(nlp.pipe(starts, disable=["finance_events", "news_triggers", "news_arguments"]))
-    found = list(map(to_dict, docs))
-    report(
-        "Gold events, no fills, no links",
-        score(gold, found),
-        "filled_Subject",
-        "filled_Object",
-        *LINKS,
-    )
+    both = corpus(corpora, "news", "dev") + corpus(corpora, "news", "test")
+    drawn = [data for data in both if data["meta"]["drawn"] in ("lead", "any")]
+    pairs = zip(drawn, run(nlp, drawn), strict=True)
+    precision = Scores(pairs, event_types(both)).totals["trigger"].p
+    print(f"Precision on the {len(drawn)} random passages of dev and test: {100 * precision:.1f}")
 
-    for title, linked in {"Linker": found, "Text order": list(map(text_order, gold))}.items():
-        for how, kept in {
-            "all pairs": linked,
-            "not causal pairs": map(without_causal_pairs, gold, linked),
-        }.items():
-            scores = score(gold, kept)
-            by_type = {kind: round(100 * c.f, 1) for kind, c in scores.by_label["temporal"].items()}
-            report(f"{title}, {how} {by_type}", scores, "temporal")
+    short = [data for data in gold if len(data["text"]) <= 60]
+    variants = {
+        "Traditional": (gold, rewritten(gold, opencc.OpenCC("s2t").convert)),
+        "Wrapped every 30 characters": (gold, list(map(wrapped, gold))),
+        "Short passages as lines": (short, list(map(as_lines, by_size(short, lambda _: 10, 200)))),
+    }
+    for title, sides in variants.items():
+        before, after = (score(side, run(nlp, side)).totals["argument_any"].f for side in sides)
+        print(f"{title}: {after / before:.1%} of argument_any kept")
 
-    from_head = [
-        {
-            p.events[i].key: CAUSAL_TAGS[scores.tags[i].argmax()]
-            for p, scores in results
-            for i in p.owned
-        }
-        for results in nlp.get_pipe("causal_tagger").predict(docs)
-    ]
-    wanted = list(map(causal_tags, references))
-    report_tags("The C/E/O head alone", wanted, from_head)
-    report_tags("Tags that follow the links", wanted, list(map(causal_tags, docs)))
+    cec = corpus(corpora, "cec", split)
+    report("CEC, gold events", score(cec, on_gold_events(nlp, cec)), *CAUSES, "filled_Subject")
 
 
 if __name__ == "__main__":

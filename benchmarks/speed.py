@@ -48,8 +48,10 @@ def bert() -> Prepare:
 
 
 def pipeline(model: str, exclude: list[str]) -> Prepare:
-    """From text to the JSON format."""
+    """From text to the JSON format: by the whole pipeline, or else by `finance_events`."""
     nlp = spacy.load(model, exclude=exclude)
+    if exclude:
+        nlp.enable_pipe("finance_events")
     return lambda texts: lambda: [to_dict(doc) for doc in nlp.pipe(texts)]
 
 
@@ -98,8 +100,8 @@ def stored(doc: Doc) -> bytes:
 def main(
     corpora: Path, model: str = "zh_eventx", characters: int = 24_000, components: bool = True
 ) -> None:
-    sets = [corpus(corpora, name, "dev") for name in ("fewfc", "cec", "chfinann")]
-    mix = [text for documents in sets for text in first(documents, characters // 3)]
+    sets = [corpus(corpora, name, "dev") for name in ("news", "fewfc", "cec", "chfinann")]
+    mix = [text for documents in sets for text in first(documents, characters // 4)]
     workloads = [first(sets[0], characters), mix]
     nlp = spacy.load(model)
 
@@ -118,7 +120,7 @@ def main(
         rows[name] = partial(component, model, others(name), given)
         list(nlp.pipe(docs.values(), disable=others(name)))
 
-    print("| | FewFC sentences | Equal mix | Peak MB | Seconds to load |")
+    print("| | News passages | Equal mix | Peak MB | Seconds to load |")
     base = None
     for name, load in rows.items():
         row = in_new_process(measure, load, workloads)
