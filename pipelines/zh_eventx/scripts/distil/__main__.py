@@ -28,7 +28,7 @@ from eventx_spacy.models.stepping import hidden_matrices
 from eventx_spacy.models.table import TableNetwork, rows_of
 from eventx_spacy.models.triggers import TriggerNetwork
 
-WEIGHTS = {"news_triggers": 1, "news_arguments": 0.4, "temporal_linker": 0.15, "causal_tagger": 0.5}
+WEIGHTS = {"news_triggers": 1, "news_arguments": 0.4, "temporal_linker": 0.25, "causal_tagger": 0.5}
 STATES_WEIGHT = 0.03
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
@@ -140,7 +140,7 @@ def train_student(nlp: Language, teacher: Teacher, stream: Iterator[Batch], minu
             )
         return parts
 
-    learn(optimizers(student, 6e-3, {"words.table": 0.4}), losses, stream, minutes)
+    learn(optimizers(student, 6e-3, {"words.table": 0.25}), losses, stream, minutes)
     student.cpu()
     table = words.table.detach().round().clamp(-127, 127).to(torch.int8)
     del words.table
@@ -156,18 +156,20 @@ def main(
     corpus: Path,
     output: Path,
     bert: str = "google-bert/bert-base-chinese",
-    teacher_minutes: float = 4,
-    student_minutes: float = 12,
-    size: int = 48_000,
+    teacher_minutes: float = 5,
+    student_minutes: float = 15,
+    size: int = 64_000,
 ) -> None:
     torch.set_float32_matmul_precision("high")
+    # It compiles a kernel for each shape of batch.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     nlp = spacy.load(start)
     gold = read_corpus(corpus / "news/train") + read_corpus(corpus / "mapped")
     width = reader_of(nlp.pipeline[0][1].model).network.width
     teacher = Teacher(nlp, bert, width).to(DEVICE)
     # Each forked worker would otherwise copy every document while it looks for garbage.
     gc.freeze()
-    train_teacher(teacher, batches(nlp, syntax, gold, size // 4, 20), teacher_minutes)
+    train_teacher(teacher, batches(nlp, syntax, gold, size // 5, 20), teacher_minutes)
 
     def label(documents: list[dict]) -> list[dict]:
         texts = [{"text": data["text"]} for data in documents]

@@ -60,11 +60,14 @@ class Teacher(nn.Module):
         for places, mark in zip(edges, self.ends, strict=True):
             ids[places], inside[places] = mark, False
         ids[inside] = self.ids[code_points(runs)]
-        cells, _, mask = layout.padded()
-        with torch.autocast(layout.device.type, torch.bfloat16):
-            states = self.bert(layout.tensor(ids)[cells], mask).last_hidden_state
-        rows = mask.flatten().nonzero()[layout.tensor(np.flatnonzero(inside)), 0]
-        states = gather(states.flatten(0, 1), rows).float()
+        pieces, parts, order = layout.tensor(ids), [], []
+        for group in layout.groups(waste=25_000, cells=2**18):
+            cells, _, mask = layout.padded(group)
+            with torch.autocast(layout.device.type, torch.bfloat16):
+                parts.append(self.bert(pieces[cells], mask).last_hidden_state.flatten(0, 1))
+            order.append(cells.masked_fill(~mask, len(ids)).flatten())
+        rows = gather(torch.cat(order).argsort(), layout.tensor(np.flatnonzero(inside)))
+        states = gather(torch.cat(parts), rows).float()
         return states, self.mix(states, hash_keys(runs, layout.device), layout)
 
     @torch.no_grad()
