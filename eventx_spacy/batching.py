@@ -6,13 +6,18 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def by_size(items: Iterable[T], size: Callable[[T], int], most: int) -> Iterator[list[T]]:
-    """Consecutive items, until their sizes reach `most`. An empty item counts a little too."""
+def by_size(
+    items: Iterable[T], size: Callable[[T], int], most: int, count: int = 0
+) -> Iterator[list[T]]:
+    """Consecutive items, until their sizes reach `most` or there are `count` of them.
+
+    An empty item counts a little too.
+    """
     batch, total = [], 0
     for item in items:
         batch.append(item)
         total += max(size(item), 10)
-        if total >= most:
+        if total >= most or len(batch) == count:
             yield batch
             batch, total = [], 0
     if batch:

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from filelock import FileLock, Timeout
+
 from .annotations.validate import Json
 from .errors import EventxError
 
@@ -27,6 +29,26 @@ def replacing(path: Path) -> Iterator[Path]:
             if path.is_dir():
                 path.rename(Path(folder) / f"{path.name}.old")
         temporary.replace(path)
+
+
+@contextmanager
+def reserved(output: Path | None) -> Iterator[None]:
+    """Hold an output's name. Of two jobs that write it at once, one's work would be lost."""
+    if output is None:
+        yield
+        return
+    path = output.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path.with_name(f".{path.name}.lock"))
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise EventxError(f"{output}: a job that writes this is already running") from None
+    try:
+        yield
+    finally:
+        lock.release()
+        Path(lock.lock_file).unlink(missing_ok=True)
 
 
 def contents_digest(path: Path) -> bytes:

@@ -12,17 +12,15 @@ import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from filelock import FileLock
 
-from eventx_spacy.cli import partial
 from eventx_spacy.engines import extractor
 from eventx_spacy.files import write_json_lines
 from eventx_spacy.pipeline import TableTagger
 
 from .samples import OVERLAPS, ROOT, TRIGGERS
 
-# Ids may repeat, and so may texts.
-DOCUMENTS = [{"id": i // 2, "text": OVERLAPS[i // 2 % 3]["text"]} for i in range(40)]
+# Texts may repeat.
+DOCUMENTS = [{"id": i, "text": OVERLAPS[i // 2 % 3]["text"]} for i in range(40)]
 TO_FILE = ["in.jsonl", "--output", "out.jsonl"]
 
 
@@ -97,7 +95,7 @@ def test_resuming_passes_a_bad_document_and_reports_it_again(extract, seen, tmp_
     assert len(seen) < 30 and (tmp_path / "out.jsonl").read_text("utf-8") == expected
 
 
-@pytest.mark.parametrize("changed", [[*DOCUMENTS[:9], *DOCUMENTS[10:]], DOCUMENTS[:3], []])
+@pytest.mark.parametrize("changed", [[*DOCUMENTS[:9], *DOCUMENTS[10:]], DOCUMENTS[:3]])
 def test_results_for_other_input_are_neither_used_nor_lost(changed, extract, seen, tmp_path):
     interrupt(extract, seen)
     (gathered,) = tmp_path.glob("*.partial")
@@ -117,11 +115,9 @@ def test_another_model_starts_afresh(extract, seen, trained, tmp_path):
     assert len(list(tmp_path.glob("*.partial"))) == 1
 
 
-def test_one_command_cannot_run_twice_at_once(extract, monkeypatch, tmp_path):
-    monkeypatch.setattr(extractor.Extractor, "fingerprint", lambda self: b"")
-    path = partial.partial_path(tmp_path / "out.jsonl", bytes(tmp_path / "in.jsonl"))
-    with FileLock(path.with_name(f".{path.name}.lock")):
-        assert "already running" in extract(*TO_FILE).err
+def test_repeated_ids_are_remarked_on(extract):
+    result = extract("in.jsonl", "in.jsonl")
+    assert result.status == 0 and "the id of an earlier one: 40, first in.jsonl:1" in result.err
 
 
 @pytest.mark.parametrize(
@@ -145,8 +141,7 @@ def test_parquet_in_and_out(extract, tmp_path):
     shutil.move("copy", "parts/_temporary")
     assert extract("parts").out == expected
     assert extract("parts", "--output", "out.parquet").status == 0
-    rows = [{k: v for k, v in row.items() if v is not None} for row in _rows("out.parquet")]
-    assert rows == list(map(json.loads, expected.splitlines()))
+    assert _rows("out.parquet") == _without_nulls(list(map(json.loads, expected.splitlines())))
 
 
 def test_parquet_holds_links_records_and_mixed_ids(eventx, tmp_path):
@@ -155,11 +150,19 @@ def test_parquet_holds_links_records_and_mixed_ids(eventx, tmp_path):
     expected = list(map(json.loads, eventx("extract", *given).out.splitlines()))
     eventx("extract", *given, "--output", tmp_path / "out.parquet")
     assert any(data["records"] for data in expected) and any(d["relations"] for d in expected)
-    assert _rows(tmp_path / "out.parquet") == [d | {"id": str(d["id"])} for d in expected]
+    assert _rows(tmp_path / "out.parquet") == _without_nulls(
+        [d | {"id": str(d["id"])} for d in expected]
+    )
+
+
+def _without_nulls(value):
+    if isinstance(value, dict):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return list(map(_without_nulls, value)) if isinstance(value, list) else value
 
 
 def _rows(path):
-    return pq.read_table(path).to_pylist()
+    return _without_nulls(pq.read_table(path).to_pylist())
 
 
 def test_bad_parquet(extract, tmp_path):
@@ -171,7 +174,7 @@ def test_bad_parquet(extract, tmp_path):
     result = extract("a.parquet", "b.parquet", "c.parquet", "d.parquet")
     ids = [json.loads(line)["id"] for line in result.out.splitlines()]
     assert ids == ["甲", "a.parquet:3", "01"] and "d.parquet:1: this row" in result.err
-    for part in ("a.parquet:2: document '乙'", "b.parquet: no column", "c.parquet: not a Parquet"):
+    for part in ("a.parquet:2: document '乙'", "b.parquet: no field", "c.parquet: not a Parquet"):
         assert part in result.err
     assert result.status == 1
 

@@ -1,6 +1,5 @@
-"""Events, relations and records on a Doc. Importing this registers the Doc extensions."""
+"""Events, relations and records on a Doc."""
 
-from . import extensions
 from .links import BEFORE, CAUSES, SAME, SIMULTANEOUS
 from .serialize import annotate, from_dict, to_dict
 from .store import EVENTS, RECORDS, RELATIONS, is_set
@@ -13,8 +12,6 @@ from .types import (
     Relation,
     UnplacedArgument,
 )
-
-extensions.register()
 
 __all__ = [
     "BEFORE",

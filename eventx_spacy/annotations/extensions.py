@@ -1,9 +1,11 @@
 """`doc._.events` and the others. Each layer can be assigned typed views or dicts of the JSON."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from spacy.tokens import Doc, Token
 
+from ..errors import EventxError
 from ..text import text_of
 from . import store
 from .serialize import event_json, events_from_json, record_from_json, relation_from_json, to_dict
@@ -38,11 +40,26 @@ def _causal_tag(token: Token) -> str:
     return "E" if "E" in tags else "C" if "C" in tags else "O"
 
 
+_EXTENSIONS: list[tuple[Any, str, Any, Any]] = [
+    (Doc, "events", store.read_events, _set_events),
+    (Doc, "event_relations", store.read_relations, _set_relations),
+    (Doc, "event_records", store.read_records, _set_records),
+    (Token, "causal_tag", _causal_tag, None),
+]
+
+
 def register() -> None:
-    for name, getter, setter in (
-        ("events", store.read_events, _set_events),
-        ("event_relations", store.read_relations, _set_relations),
-        ("event_records", store.read_records, _set_records),
-    ):
-        Doc.set_extension(name, getter=getter, setter=setter, force=True)
-    Token.set_extension("causal_tag", getter=_causal_tag, force=True)
+    """Set those that are free. One that the program has set stays its own."""
+    for owner, name, getter, setter in _EXTENSIONS:
+        if not owner.has_extension(name):
+            owner.set_extension(name, getter=getter, setter=setter)
+
+
+def require() -> None:
+    register()
+    for owner, name, getter, _ in _EXTENSIONS:
+        if owner.get_extension(name)[2] is not getter:
+            raise EventxError(
+                f"{owner.__name__}._.{name} is already set by another part of this program, and "
+                "eventx's components need that name. Give that extension another."
+            )

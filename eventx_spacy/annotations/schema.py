@@ -6,7 +6,7 @@ Arrow schema read the shapes. Only offsets and references between items are spel
 
 from dataclasses import MISSING, fields
 from functools import cache
-from typing import Any, NotRequired
+from typing import Any, NotRequired, cast
 
 from pydantic import ConfigDict, JsonValue, with_config
 from typing_extensions import TypedDict
@@ -27,7 +27,7 @@ def _plain_fields(view: type) -> dict[str, Any]:
 
 def plain_of(item: object) -> Json:
     """The view's plain fields that are set."""
-    names = _plain_fields(type(item))
+    names = _plain_fields(cast(type, type(item)))
     found = {name: value for name in names if (value := getattr(item, name)) is not None}
     if "score" in found:
         found["score"] = float(found["score"])  # a NumPy float cannot be saved
@@ -77,6 +77,6 @@ FACTS: Json = {
 _OPTIONAL = FACTS | LAYERS | {"entities": _list(_shape("Entity", **_PLACE, label=Name))}
 
 # Other keys of a document are the user's own, and are no error.
-Document: Any = TypedDict(  # type: ignore[misc, operator]
+Document: Any = TypedDict(  # type: ignore[misc]
     "Document", {"text": str} | {key: NotRequired[shape | None] for key, shape in _OPTIONAL.items()}
 )

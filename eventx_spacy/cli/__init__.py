@@ -3,12 +3,14 @@
 import os
 import sys
 import warnings
+from io import TextIOWrapper
 from typing import Any
 
 import typer
 
 from ..errors import EventxError
 from .check import check
+from .common import tell
 from .convert import convert
 from .evaluate import evaluate
 from .extract import extract
@@ -30,14 +32,18 @@ app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
 )
 
 
-def _plain_warning(message: Warning | str, *args: Any, **kwargs: Any) -> str:
-    return f"Warning: {message}\n"
+def _plain_warning(message: Warning | str, *args: Any, **kwargs: Any) -> None:
+    tell(f"Warning: {message}")
 
 
 def main() -> None:
-    warnings.formatwarning = _plain_warning
+    if isinstance(sys.stdout, TextIOWrapper):
+        # A Windows console's encoding lacks emoji and rare characters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="eventx")
+        with warnings.catch_warnings():
+            warnings.showwarning = _plain_warning
+            app(prog_name="eventx")
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -27,9 +27,11 @@ Enable = Annotated[
 GpuId = Annotated[int, typer.Option(help="The GPU to use, or -1 for the CPU.")]
 
 
-def refuse_overwriting(output: Path | None, inputs: Iterable[Path]) -> None:
-    if output and output.exists() and any(p.exists() and output.samefile(p) for p in inputs):
-        raise EventxError(f"{output}: this is also an input. Name another --output.")
+def require_suffix(output: Path | None, suffixes: Sequence[str]) -> None:
+    if output and output.exists() and not output.is_file():
+        raise EventxError(f"{output}: --output must be a file")
+    if output and output.suffix.lower() not in suffixes:
+        raise EventxError(f"{output}: --output must end in {' or '.join(suffixes)}")
 
 
 def tell(message: str) -> None:

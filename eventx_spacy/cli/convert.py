@@ -15,10 +15,11 @@ from .. import corpora
 from ..annotations import annotate
 from ..annotations.validate import Json
 from ..corpora.source import Source
+from ..documents.results import is_converted
 from ..errors import EventxError
-from ..files import replacing, write_json_lines
+from ..files import replacing, reserved, write_json_lines
 from ..text.tokenizer import CharacterTokenizer
-from .common import Encoding, refuse_overwriting, tell
+from .common import Encoding, require_suffix, tell
 
 Format = Annotated[str, typer.Option("--from", help=f"One of: {', '.join(corpora.READERS)}.")]
 Offsets = Annotated[
@@ -40,18 +41,23 @@ def convert(
     offsets: Offsets = "utf-16",
 ) -> None:
     """Convert a corpus or an annotation tool's export into training data."""
-    source, counts = Source(path, encoding, offsets), Counter[str]()
+    outputs = [output / f"{name}.jsonl" for name in (*SPLITS, "unlabelled")] if split else [output]
+    # Between two files of our own format, there is no telling an input from an earlier result.
+    source = Source(
+        path, encoding, offsets, outputs, lambda p: format_name != "eventx" and is_converted(p)
+    )
+    counts = Counter[str]()
     documents = _counted((data for _, data in corpora.read(format_name, source)), counts)
     if split:
         parts = _split(documents, source.groups, _shares(split))
-        for name in parts:
-            refuse_overwriting(output / f"{name}.jsonl", [path, *path.glob("*.jsonl")])
-        for name, part in parts.items():
-            write_json_lines(output / f"{name}.jsonl", part)
+        with reserved(outputs[0]):
+            for name, part in parts.items():
+                write_json_lines(output / f"{name}.jsonl", part)
         written = ", ".join(f"{len(part)} to {output / name}.jsonl" for name, part in parts.items())
     else:
-        refuse_overwriting(output, [path, *(path.rglob("*") if format_name == "eventx" else ())])
-        _write(documents, output)
+        require_suffix(output, [".jsonl", ".spacy"])
+        with reserved(output):
+            _write(documents, output)
         written = str(output)
     tell(f"Read: {_listed(counts)}")
     report_changes(source)
@@ -86,15 +92,13 @@ def _counted(documents: Iterable[Json], counts: Counter[str]) -> Iterator[Json]:
 
 
 def _write(documents: Iterable[Json], output: Path) -> None:
-    if output.suffix == ".jsonl":
+    if output.suffix.lower() == ".jsonl":
         write_json_lines(output, documents)
-    elif output.suffix == ".spacy":
+    else:
         tokenize = CharacterTokenizer(Vocab())
         docs = (annotate(tokenize(data["text"]), data) for data in documents)
         with replacing(output) as temporary:
             DocBin(attrs=["ORTH"], store_user_data=True, docs=docs).to_disk(temporary)
-    else:
-        raise EventxError(f"{output}: --output must end in .jsonl or .spacy")
 
 
 def _shares(split: str) -> list[float]:

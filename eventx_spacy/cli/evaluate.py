@@ -15,14 +15,14 @@ from .. import corpora
 from ..annotations import from_dict, to_dict
 from ..annotations.validate import Json
 from ..corpora.source import Located, Source
-from ..engines.extractor import text_problem
+from ..documents.reading import text_problem
 from ..errors import EventxError
 from ..files import replacing
 from ..loading import READY, load_pipeline, use_gpu
 from ..pipeline.finding import FinderPipe
 from ..scoring import Count, Scores, event_types
 from ..training.corpus import give
-from .common import Enable, Encoding, Exclude, GpuId, Model, print_table, refuse_overwriting
+from .common import Enable, Encoding, Exclude, GpuId, Model, print_table
 
 
 class Given(StrEnum):
@@ -53,11 +53,11 @@ def evaluate(
     gpu_id: GpuId = -1,
 ) -> None:
     """Score a pipeline against gold data."""
-    refuse_overwriting(output, [gold, predictions or gold])
-    located = list(corpora.read("eventx", Source(gold, encoding)))
+    outputs = [output] if output else []
+    located = list(corpora.read("eventx", Source(gold, encoding, outputs=outputs)))
     documents = [data for _, data in located]
     if predictions:
-        found = _saved(located, Source(predictions, encoding))
+        found = _saved(located, Source(predictions, encoding, outputs=outputs))
     else:
         use_gpu(gpu_id)
         found = predict(load_pipeline(model, exclude, enable), located, given)

@@ -15,17 +15,20 @@ import typer
 from tqdm import tqdm
 
 from ..annotations.validate import Json
+from ..documents.fields import Fields
+from ..documents.reading import Reader
+from ..documents.results import is_extracted
 from ..engines.extractor import Chunk, Extractor, Lines, chunks_of
 from ..engines.processes import in_processes
 from ..engines.ray import on_ray
+from ..engines.resuming import opened, partial_path, skip_done
 from ..errors import EventxError, require_arrow
-from ..files import replacing
+from ..files import replacing, reserved
 from ..loading import READY
 from ..outputs import parquet
 from ..outputs.tables import write_csv, write_xlsx
-from .common import Enable, Encoding, Exclude, GpuId, Model, tell
-from .inputs import Inputs
-from .partial import opened, partial_path, skip_done
+from .common import Enable, Encoding, Exclude, GpuId, Model, require_suffix, tell
+from .inputs import ByLine, DateField, Files, IdField, Inputs, TextField
 
 _WRITERS = {".csv": write_csv, ".xlsx": write_xlsx, ".parquet": parquet.write_results}
 
@@ -36,17 +39,16 @@ class Engine(StrEnum):
 
 
 def extract(
-    files: Annotated[
-        list[Path],
-        typer.Argument(
-            help=".txt (a document a file), .jsonl or .parquet (id, text), folders, or - for stdin."
-        ),
-    ],
+    files: Files,
     model: Model = READY,
     output: Annotated[
         Path | None,
         typer.Option(help=".jsonl, .parquet, .csv or .xlsx. By default, standard output."),
     ] = None,
+    text_field: TextField = None,
+    id_field: IdField = None,
+    date_field: DateField = None,
+    lines: ByLine = False,
     encoding: Encoding = None,
     exclude: Exclude = None,
     enable: Enable = None,
@@ -66,9 +68,9 @@ def extract(
         raise EventxError("--address names a Ray cluster, so it needs --engine ray")
     if gpu_id >= 0 and (engine == Engine.ray or (processes or 1) > 1):
         raise EventxError("--gpu-id works in one process: leave out --processes and --engine")
-    inputs = Inputs(files, encoding, output)
-    if output and output.exists() and not output.is_file():
-        raise EventxError(f"{output}: --output must be a file")
+    reader = Reader(Fields(text_field, id_field, date_field), lines, encoding)
+    inputs = Inputs(files, reader, output, is_extracted)
+    require_suffix(output, [".jsonl", ".ndjson", ".jl", *_WRITERS])
     if output and output.suffix.lower() == ".parquet":
         require_arrow()
     extractor = Extractor(model, exclude or (), gpu_id, enable or ())
@@ -85,22 +87,24 @@ def extract(
         with closing(run(chunks)) as results:
             _write(results, file, inputs.report)
 
-    chunks = chunks_of(inputs.documents(extractor.nlp.max_length))
-    # Otherwise each full collection walks all of torch, and makes a forked worker copy it.
-    gc.freeze()
-    if output is None:
-        write(chunks, sys.stdout.buffer)
-    else:
-        job = extractor.fingerprint() + b"\0".join(bytes(path.resolve()) for path in files)
-        with opened(gathered := partial_path(output, job)) as file:
-            try:
-                write(skip_done(file, gathered, chunks, extractor, inputs.report), file)
-            except BaseException:
-                if file.tell():
-                    tell(f"The results so far are in {gathered}. The same command resumes.")
-                raise
-            file.close()
-            _publish(gathered, output, failed=bool(inputs.errors))
+    with reserved(output):
+        reader.longest = extractor.nlp.max_length
+        chunks = chunks_of(inputs.documents())
+        # Otherwise each full collection walks all of torch, and makes a forked worker copy it.
+        gc.freeze()
+        if output is None:
+            write(chunks, sys.stdout.buffer)
+        else:
+            job = extractor.fingerprint() + b"\0".join(bytes(path.resolve()) for path in files)
+            with opened(gathered := partial_path(output, job)) as file:
+                try:
+                    write(skip_done(file, gathered, chunks, extractor, inputs.report), file)
+                    file.close()
+                    _publish(gathered, output, failed=bool(inputs.errors))
+                except BaseException:
+                    if gathered.exists() and gathered.stat().st_size:
+                        tell(f"The results so far are in {gathered}. The same command resumes.")
+                    raise
     if inputs.errors:
         raise typer.Exit(1)
 

@@ -1,5 +1,6 @@
 """`eventx show` and `eventx render`: results for people to read."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
@@ -11,48 +12,59 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..annotations import Event, annotate, store
+from ..annotations.schema import LAYERS
 from ..annotations.validate import validate
+from ..documents.fields import Fields
+from ..documents.reading import Reader
+from ..documents.results import is_extracted, is_page
 from ..engines.extractor import as_doc
 from ..errors import EventxError
-from ..files import replacing
+from ..files import replacing, reserved
 from ..loading import READY, load_pipeline
 from ..outputs import page
 from ..outputs.graph import causal_chains
 from ..outputs.shown import role_name, shown_events
 from ..text.tokenizer import CharacterTokenizer
-from .common import Enable, Encoding, Exclude, Model, print_table, tell
-from .inputs import Inputs
+from .common import Enable, Encoding, Exclude, Model, print_table, require_suffix, tell
+from .inputs import ByLine, DateField, Files, IdField, Inputs, TextField
 
-Files = Annotated[
-    list[Path],
-    typer.Argument(help="Texts, as for `extract`; or annotated .jsonl or .spacy, shown as it is."),
-]
-_LONGEST = 1_000_000
+
+def _is_for_people(path: Path) -> bool:
+    """Earlier results that cannot be shown again, as saved JSON Lines can."""
+    return is_page(path) or (
+        path.suffix.lower() in (".csv", ".xlsx", ".parquet") and is_extracted(path)
+    )
 
 
 def _docs(inputs: Inputs, load: Callable[[], Language]) -> Iterator[Doc]:
     nlp = cache(load)
     tokenize = CharacterTokenizer(Vocab())
-    for place, data in inputs.documents(_LONGEST):
-        if not data.keys() & {"events", "relations", "records"}:
-            yield nlp()(as_doc(nlp(), data))
-            continue
+    for place, data in filter(None, inputs.documents()):
+        run = None if data.keys() & LAYERS else nlp()
         try:
-            validate(data)
-            yield annotate(tokenize(data["text"]), data)
-        except EventxError as error:
+            if run:
+                yield run(as_doc(run, data))
+            else:
+                validate(data)
+                yield annotate(tokenize(data["text"]), data)
+        except Exception as error:
             inputs.report(EventxError(f"{place}: {error}"))
 
 
 def show(
     files: Files,
     model: Model = READY,
+    text_field: TextField = None,
+    id_field: IdField = None,
+    date_field: DateField = None,
+    lines: ByLine = False,
     encoding: Encoding = None,
     exclude: Exclude = None,
     enable: Enable = None,
 ) -> None:
     """Print the events, causal chains and records of some texts as tables."""
-    inputs = Inputs(files, encoding)
+    reader = Reader(Fields(text_field, id_field, date_field), lines, encoding)
+    inputs = Inputs(files, reader, is_skipped=_is_for_people)
     for doc in _docs(inputs, partial(load_pipeline, model, exclude, enable)):
         _print_doc(doc)
     if inputs.errors:
@@ -103,20 +115,31 @@ def render(
         Path | None, typer.Option(help="The page. By default, standard output.")
     ] = None,
     model: Model = READY,
+    text_field: TextField = None,
+    id_field: IdField = None,
+    date_field: DateField = None,
+    lines: ByLine = False,
     encoding: Encoding = None,
     exclude: Exclude = None,
     enable: Enable = None,
 ) -> None:
     """Write one self-contained HTML page that shows events, causal chains and records."""
-    inputs = Inputs(files, encoding, output)
-    html = page.render(_docs(inputs, partial(load_pipeline, model, exclude, enable))).encode(
-        "utf-8", "replace"
-    )
+    reader = Reader(Fields(text_field, id_field, date_field), lines, encoding)
+    inputs = Inputs(files, reader, output, is_page, _is_for_people)
+    require_suffix(output, [".html", ".htm"])
+    with reserved(output):
+        docs = _docs(inputs, partial(load_pipeline, model, exclude, enable))
+        first = next(docs, None)
+        html = page.render(itertools.chain([] if first is None else [first], docs)).encode(
+            "utf-8", "replace"
+        )
+        if inputs.errors and (first is None or not inputs.has_text):
+            raise typer.Exit(1)
+        if output is None:
+            typer.echo(html)
+        else:
+            with replacing(output) as temporary:
+                temporary.write_bytes(html)
+            tell(f"Wrote {output}{', without the documents named above' * bool(inputs.errors)}")
     if inputs.errors:
         raise typer.Exit(1)
-    if output is None:
-        typer.echo(html)
-        return
-    with replacing(output) as temporary:
-        temporary.write_bytes(html)
-    tell(f"Wrote {output}")

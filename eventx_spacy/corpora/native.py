@@ -1,26 +1,14 @@
 """Our own two formats: JSON Lines, and spaCy's DocBin."""
 
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from spacy.tokens import Doc, DocBin
-from spacy.vocab import Vocab
-
-from ..annotations import to_dict
+from ..documents.docbin import saved_docs
 from ..errors import EventxError
 from .source import Located, Source
 
 SUFFIXES = (".jsonl", ".spacy")
 _OTHER_FORMATS = {"event_list", "event_mentions", "annotations"}
-
-
-def read_docs(path: Path, vocab: Vocab) -> Iterator[Doc]:
-    try:
-        stored = DocBin(store_user_data=True).from_disk(path)
-    except (ValueError, KeyError, TypeError, zlib.error):
-        raise EventxError(f"{path}: not a .spacy file, or one that was cut short") from None
-    return stored.get_docs(vocab)
 
 
 def read_file(source: Source, path: Path) -> Iterator[Located]:
@@ -34,8 +22,7 @@ def read_file(source: Source, path: Path) -> Iterator[Located]:
                 )
             yield located
         return
-    for number, doc in enumerate(read_docs(path, Vocab()), 1):
-        yield Located(f"{path}: document {number}", to_dict(doc))
+    yield from saved_docs(path)
 
 
 def read(source: Source) -> Iterator[Located]:

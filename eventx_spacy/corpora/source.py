@@ -1,35 +1,22 @@
 """What every reader shares: files, their text, and a tally of repairs."""
 
-import codecs
 import json
-import re
-import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from io import TextIOWrapper
-from itertools import islice
 from pathlib import Path
-from shutil import copyfileobj
-from tempfile import TemporaryFile
-from typing import IO, Any, NamedTuple
+from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 
-import charset_normalizer
 from defusedxml import DefusedXmlException, ElementTree
 
 from ..annotations.validate import Json
+from ..documents.decoding import Located, as_text, json_object, numbered_lines, open_bytes
+from ..documents.folders import files_in, without_outputs
 from ..errors import EventxError
 
-STDIN = Path("-")
-
-
-class Located(NamedTuple):
-    """A document in the JSON format, and where to look if it is wrong."""
-
-    place: str
-    data: Json
+__all__ = ["Json", "Located", "Source", "expecting"]
 
 
 @dataclass
@@ -39,6 +26,8 @@ class Source:
     path: Path
     encoding: str | None = None
     offsets: str = "utf-16"
+    outputs: Sequence[Path] = ()  # what the command is about to write
+    is_own: Callable[[Path], bool] = lambda path: False  # whether a file is its earlier result
     repaired: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
     repairs: list[str] = field(default_factory=list)
@@ -51,48 +40,23 @@ class Source:
 
     def files(self, *suffixes: str) -> list[Path]:
         """The file itself, or the folder's files with those suffixes, by name."""
-        if self.path != STDIN and not self.path.exists():
-            raise EventxError(f"{self.path}: no such file or folder")
+        found = files_in(self.path)
         if not self.path.is_dir():
-            return [self.path]
-        found = [
-            path
-            for path in sorted(self.path.rglob("*"))
-            if path.is_file() and not any(p[0] == "." for p in path.relative_to(self.path).parts)
-        ]
+            return without_outputs(found, self.outputs)
         wanted = [path for path in found if path.name.lower().endswith(suffixes)]
+        wanted = without_outputs(wanted, self.outputs, self.is_own)
         if not wanted:
             kind = f"{' or '.join(suffixes)} file".lstrip()
             raise EventxError(f"{self.path}: no {kind} in this folder")
         return wanted
 
-    @contextmanager
-    def open(self, path: Path, *, strict: bool = True) -> Iterator[IO[str]]:
-        """The file as text, with its line ends untouched.
-
-        If not `strict`, a bad byte spoils only its line, which `require_decoded` then refuses.
-        """
-        with _seekable(path) as raw:
-            encoding = self.encoding or _detect_encoding(raw) or ("" if strict else "utf-8")
-            if not encoding:
-                raise EventxError(
-                    f"{path}: not UTF-8, UTF-16 or GB18030. If it is text, name its --encoding."
-                )
-            errors = "strict" if strict else "surrogateescape"
-            stream = TextIOWrapper(raw, _without_bom(encoding), errors, newline="")
-            try:
-                yield stream
-            except UnicodeError:
-                line = _first_bad_line(raw, encoding)
-                raise _undecodable(f"{path}:{line}", encoding) from None
-
     def text(self, path: Path) -> str:
-        with self.open(path) as stream:
+        with open_bytes(path) as raw, as_text(raw, path, self.encoding) as stream:
             return stream.read().removeprefix("\ufeff")
 
     def lines(self, path: Path) -> Iterator[tuple[str, str]]:
         """The place and the text of each line that is not blank."""
-        with self.open(path) as stream:
+        with open_bytes(path) as raw, as_text(raw, path, self.encoding) as stream:
             yield from numbered_lines(stream, path)
 
     def json_lines(self, path: Path) -> Iterator[Located]:
@@ -117,33 +81,6 @@ class Source:
             raise EventxError(f"{path}: XML that declares entities is not read") from None
 
 
-def numbered_lines(stream: IO[str], name: object) -> Iterator[tuple[str, str]]:
-    for number, line in enumerate(stream, 1):
-        if (line := line.lstrip("\ufeff").rstrip("\r\n")).strip():
-            yield f"{name}:{number}", line
-
-
-def require_decoded(place: str, text: str, stream: IO[str]) -> str:
-    if re.search("[\udc80-\udcff]", text):
-        raise _undecodable(place, getattr(stream, "encoding", "").removesuffix("-sig"))
-    return text
-
-
-def _undecodable(place: str, encoding: str) -> EventxError:
-    return EventxError(f"{place}: not valid {encoding}. Name the encoding with --encoding.")
-
-
-def json_object(place: str, line: str) -> Json:
-    try:
-        value = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        reason = getattr(error, "msg", "nested too deeply or a number too long")
-        raise EventxError(f"{place}: not valid JSON: {reason}") from None
-    if not isinstance(value, dict):
-        raise EventxError(f"{place}: expected one JSON object a line")
-    return value
-
-
 @contextmanager
 def expecting(format_name: str, place: str) -> Iterator[None]:
     """Turn what goes wrong in a document of another shape into a message with its place."""
@@ -156,47 +93,3 @@ def expecting(format_name: str, place: str) -> Iterator[None]:
         raise EventxError(f"{place}: missing {error}. Is this {format_name} data?") from None
     except (TypeError, AttributeError, IndexError, ValueError) as error:
         raise EventxError(f"{place}: this is not {format_name} data ({error})") from None
-
-
-@contextmanager
-def _seekable(path: Path) -> Iterator[IO[bytes]]:
-    if path != STDIN and path.is_file():
-        with path.open("rb") as file:
-            yield file
-        return
-    # The encoding is judged from the whole input, and a pipe can be read only once.
-    with TemporaryFile() as copy:
-        if path == STDIN:
-            copyfileobj(sys.stdin.buffer, copy)
-        else:
-            with path.open("rb") as pipe:
-                copyfileobj(pipe, copy)
-        copy.seek(0)
-        yield copy
-
-
-def _detect_encoding(raw: IO[bytes]) -> str | None:
-    if raw.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        raw.seek(0)
-        return "utf_16"
-    raw.seek(0)
-    sample = b"".join(islice((line for line in raw if not line.isascii()), 100))
-    raw.seek(0)
-    best = charset_normalizer.from_bytes(
-        sample, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=1.0
-    ).best()
-    return None if best is None else best.encoding
-
-
-def _without_bom(encoding: str) -> str:
-    try:
-        name = codecs.lookup(encoding).name
-    except LookupError:
-        raise EventxError(f"--encoding: no encoding is called {encoding!r}") from None
-    return "utf-8-sig" if name == "utf-8" else name
-
-
-def _first_bad_line(raw: IO[bytes], encoding: str) -> int:
-    raw.seek(0)
-    lines = TextIOWrapper(raw, encoding=encoding, errors="replace", newline="")
-    return next((number for number, line in enumerate(lines, 1) if "\ufffd" in line), 1)

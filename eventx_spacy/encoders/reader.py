@@ -166,6 +166,7 @@ class LearningReader(Reader):
         self._pending = []
         self.forget()
         if used:
-            torch.autograd.backward(*map(list, zip(*used, strict=True)))
+            outputs, gradients = zip(*used, strict=True)
+            torch.autograd.backward(outputs, gradients)
             self.__dict__.pop("digest", None)
         return bool(used)

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -12,7 +13,7 @@ from .. import __version__
 from ..annotations import annotate, to_dict
 from ..annotations.validate import Json
 from ..batching import by_size
-from ..corpora.source import Located
+from ..documents.decoding import Located
 from ..errors import EventxError
 from ..files import contents_digest, json_line
 from ..loading import READY, load_pipeline, use_gpu
@@ -32,18 +33,14 @@ def as_input(data: Json) -> Json:
     return {key: data[key] for key in kinds if key in data and isinstance(data[key], kinds[key])}
 
 
-def chunks_of(documents: Iterable[Located]) -> Iterator[Chunk]:
-    # Only these keys are read, and the others may be large.
-    bare = (Located(place, as_input(data)) for place, data in documents)
-    return by_size(bare, lambda located: len(located.data["text"]), _CHUNK_CHARACTERS)
-
-
-def text_problem(text: object, longest: int) -> str | None:
-    if not isinstance(text, str):
-        return '"text" is missing, or is not a string'
-    if len(text) > longest:
-        return f"longer than the limit of {longest:,} characters. Split it."
-    return None
+def chunks_of(documents: Iterable[Located | None]) -> Iterator[Chunk]:
+    """None means that the input pauses. The chunk then ends, and an empty one follows."""
+    for pauses, run in groupby(documents, lambda located: located is None):
+        # Only these keys are read, and the others may be large.
+        bare = (Located(place, as_input(data)) for place, data in filter(None, run))
+        yield from (
+            [[]] if pauses else by_size(bare, lambda d: len(d.data["text"]), _CHUNK_CHARACTERS)
+        )
 
 
 def as_doc(nlp: Language, data: Json) -> Doc:

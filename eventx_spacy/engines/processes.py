@@ -44,8 +44,9 @@ def in_processes(extractor: Extractor, chunks: Iterable[Chunk], processes: int) 
     waiting: deque[Future[Lines]] = deque()
     try:
         for chunk in chunks:
-            waiting.append(pool.submit(_lines, chunk))
-            if len(waiting) > 3 * processes:
+            waiting.extend([pool.submit(_lines, chunk)] if chunk else ())
+            # An empty chunk means that the input pauses, and its writer may be waiting for us.
+            while len(waiting) > 3 * processes * bool(chunk):
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()

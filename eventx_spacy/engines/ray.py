@@ -13,11 +13,12 @@ from typing import Any
 
 from spacy.util import is_package
 
-from ..corpora.source import Located
+from ..documents.decoding import Located
+from ..documents.reading import text_problem
 from ..errors import EventxError, require_extra
 from ..loading import READY
 from ..outputs import parquet
-from .extractor import Chunk, Extractor, Lines, chunks_of, text_problem
+from .extractor import Chunk, Extractor, Lines, chunks_of
 
 
 class BatchExtractor:
@@ -134,7 +135,9 @@ def on_ray(
         context = data.DataContext.get_current()
         context.execution_options.preserve_order = True
         context.enable_progress_bars = context.print_on_execution_start = False
-        blocks = [ray.put(pyarrow.table({"chunk": [pickle.dumps(chunk)]})) for chunk in chunks]
+        blocks = [
+            ray.put(pyarrow.table({"chunk": [pickle.dumps(chunk)]})) for chunk in chunks if chunk
+        ]
         if not blocks:
             return
         cores = max(int(ray.cluster_resources().get("CPU", 0)), 1)

@@ -35,7 +35,7 @@ def telling_of(event: Event) -> Telling:
     return found
 
 
-def overlap(one: Iterable[str], other: Iterable[str]) -> float:
+def overlap(one: Iterable[object], other: Iterable[object]) -> float:
     """The share of the smaller set that the other holds."""
     first, second = set(one), set(other)
     return len(first & second) / max(min(len(first), len(second)), 1)

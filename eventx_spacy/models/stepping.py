@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 from spacy.util import registry
-from thinc.api import Model, Optimizer, torch2xp, xp2torch
+from thinc.api import Model, Optimizer, xp2torch
 from torch import Tensor, nn
 
 from ..encoders.reader import LearningReader
@@ -23,7 +23,7 @@ class Muon(Optimizer):
     def step_matrix(self, key: Key, weights: Any, gradient: Any, lr_scale: float) -> Any:
         matrix, change = xp2torch(weights), xp2torch(gradient)
         if key not in self.mom1:
-            self.mom1[key] = torch2xp(torch.zeros_like(matrix))
+            self.mom1[key] = weights * 0
         change = change / change.norm().clamp(min=self.grad_clip)
         momentum = xp2torch(self.mom1[key]).lerp_(change, 0.1)
         rate = lr_scale * self.learn_rate

@@ -7,6 +7,7 @@ from pathlib import Path
 import xlsxwriter
 
 from ..annotations.validate import Json
+from ..documents.results import SHEET_COLUMNS
 from ..text.tokenizer import replace_surrogates
 from .shown import shown_json
 
@@ -39,7 +40,7 @@ def _rows(documents: Documents) -> Iterator[list[Cell]]:
     roles = {
         role: None for data in documents() for _, item in _items(data) for role in _cells(item)
     }
-    yield ["id", "kind", "type", "trigger", "score", *roles, "status"]
+    yield [*SHEET_COLUMNS, *roles, "status"]
     for data in documents():
         id_ = replace_surrogates(str(data.get("id", "")))
         for kind, item in _items(data):
@@ -59,9 +60,15 @@ def write_csv(path: Path, documents: Documents) -> None:
 
 
 def write_xlsx(path: Path, documents: Documents) -> None:
-    rows = _rows(documents)
+    try:
+        _write_book(path, _rows(documents))
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from None
+
+
+def _write_book(path: Path, rows: Iterator[list[Cell]]) -> None:
     header = next(rows)
-    with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
+    with xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": path.parent}) as book:
         bold = book.add_format({"bold": True})
 
         def new_sheet() -> xlsxwriter.worksheet.Worksheet:

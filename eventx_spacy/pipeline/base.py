@@ -17,7 +17,7 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.util import load_model
 from thinc.api import Model, Optimizer
 
-from ..annotations import EVENTS, Event, is_set
+from ..annotations import EVENTS, Event, extensions, is_set
 from ..annotations.ownership import claimed_by_others
 from ..batching import by_size
 from ..encoders import shared
@@ -29,6 +29,7 @@ from ..models.schema import Schema
 from ..shims import module_of
 from ..text.view import share_view
 from .descriptions import read_descriptions
+from .streaming import in_batches
 
 FORMAT = 2
 _BATCH_CHARACTERS = 6_000
@@ -56,6 +57,7 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
         scorer: Callable | None,
     ) -> None:
         super().__init__(nlp.vocab, model, name)
+        extensions.require()
         self.skip_types = set(skip_types)
         self.threshold = threshold
         self.scorer = scorer
@@ -184,6 +186,7 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
 
     def _turn_to(self, docs: list[Doc]) -> None:
         """Make ready for a batch. A shared encoder keeps what it has read of the same one."""
+        extensions.require()
         if not self.model.shims:
             raise EventxError(
                 f"{self.name} is not trained. Train it, or take a trained one: "
@@ -213,14 +216,9 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
             self.write(doc, results)
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 0) -> Iterator[Doc]:
-        """Batches are bounded by characters, whatever `batch_size` is."""
-        for docs in by_size(stream, len, 8 * _BATCH_CHARACTERS):
-            try:
-                self.set_annotations(docs, self.predict(docs))
-            except Exception as error:
-                self.get_error_handler()(self.name, self, docs, error)
-            else:
-                yield from docs
+        return in_batches(
+            self, lambda d: self.set_annotations(d, self.predict(d)), stream, batch_size
+        )
 
     def update(
         self,

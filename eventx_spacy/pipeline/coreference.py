@@ -91,7 +91,7 @@ class Coreference(EventPipe[Retellings]):
         homes = [view.window_of(*event.trigger.offsets) for event in events] if later else []
         words = {home: set(pairwise(view.read(view.windows[home]))) for home in set(homes)}
 
-        def features(i: int, j: int, between: int, is_first: bool) -> list[int]:
+        def features(i: int, j: int, between: int, is_first: int) -> list[int]:
             one, other = events[i], events[j]
             values = [[v for role in tellings[k].values() for v in role] for k in (i, j)]
             return [

@@ -1,6 +1,7 @@
 """What the two components that find triggers share: scoring and writing their events."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import cast
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -9,7 +10,7 @@ from thinc.api import Model
 
 from ..annotations import Argument, Event, Mention
 from ..annotations.ownership import claimed_by_others, replace_events
-from ..annotations.types import STATUSES
+from ..annotations.types import STATUSES, Status
 from ..layers.pointers import Scored
 from ..models.schema import Schema
 from ..models.status import UNJUDGED
@@ -67,7 +68,7 @@ class FinderPipe(EventPipe[ItemT]):
                 arguments,
                 rounded(self.calibration.score(span.score)),
                 self.name,
-                status=None if status == UNJUDGED else self.schema.statuses[status],
+                status=None if status == UNJUDGED else cast(Status, self.schema.statuses[status]),
             )
             for window, span, status, arguments in found
             if self.labels[span.label] not in skipped

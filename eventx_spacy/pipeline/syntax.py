@@ -4,6 +4,7 @@ The tagger and the parser are spaCy's own. They expect a token a character.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from ..batching import by_size
 from ..errors import EventxError
 from ..text import view_of
 from ..text.tokenizer import CharacterTokenizer
+from .streaming import in_batches
 
 
 def _token_starts(doc: Doc) -> np.ndarray:
@@ -68,20 +70,17 @@ def _sentences(doc: Doc) -> list[_Sentence]:
 
 
 def _through_view(
-    docs: Iterable[Doc],
-    annotate: Callable[[list[Doc]], None],
-    copy_back: Callable[[Doc, list[_Sentence]], None],
-) -> Iterator[Doc]:
-    for batch in by_size(docs, len, 50_000):
-        sentences = [_sentences(doc) for doc in batch]
-        # The parser steps through a batch until its longest sentence is done.
-        by_length = sorted((s.doc for found in sentences for s in found), key=len)
-        for similar in by_size(by_length, len, 4_000):
-            annotate(similar)
-        for doc, found in zip(batch, sentences, strict=True):
-            if len(doc):
-                copy_back(doc, found)
-            yield doc
+    pipe: Any, copy_back: Callable[[Doc, list[_Sentence]], None], docs: list[Doc]
+) -> list[Doc]:
+    sentences = [_sentences(doc) for doc in docs]
+    # The parser steps through a batch until its longest sentence is done.
+    by_length = sorted((s.doc for found in sentences for s in found), key=len)
+    for similar in by_size(by_length, len, 4_000):
+        pipe.set_annotations(similar, pipe.predict(similar))
+    for doc, found in zip(docs, sentences, strict=True):
+        if len(doc):
+            copy_back(doc, found)
+    return docs
 
 
 def _copy_tags(doc: Doc, sentences: list[_Sentence]) -> None:
@@ -107,18 +106,18 @@ def _copy_heads(doc: Doc, sentences: list[_Sentence]) -> None:
 
 class CharacterTagger(Tagger):
     def __call__(self, doc: Doc) -> Doc:
-        return next(self.pipe([doc]))
+        return _through_view(self, _copy_tags, [doc])[0]
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 0) -> Iterator[Doc]:
-        return _through_view(stream, lambda d: self.set_annotations(d, self.predict(d)), _copy_tags)
+        return in_batches(self, partial(_through_view, self, _copy_tags), stream, batch_size)
 
 
 class CharacterParser(DependencyParser):
     def __call__(self, doc: Doc) -> Doc:
-        return next(self.pipe([doc]))
+        return _through_view(self, _copy_heads, [doc])[0]
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 0) -> Iterator[Doc]:
-        return _through_view(docs, lambda d: self.set_annotations(d, self.predict(d)), _copy_heads)
+        return in_batches(self, partial(_through_view, self, _copy_heads), docs, batch_size)
 
 
 class _TorchProducts(NumpyOps):

@@ -15,6 +15,7 @@ from ..annotations import CAUSES, EVENTS, RELATIONS, from_dict, is_set, store
 from ..annotations.links import TEMPORAL
 from ..corpora import native
 from ..corpora.source import Source, expecting
+from ..documents.docbin import read_docs
 from ..errors import EventxError
 from ..text import text_of
 
@@ -67,7 +68,7 @@ class Corpus:
         ]
         for source, path in ((s, path) for s in sources for path in s.files(*native.SUFFIXES)):
             if path.suffix == ".spacy":
-                yield from native.read_docs(path, nlp.vocab)
+                yield from read_docs(path, nlp.vocab)
                 continue
             for place, data in native.read_file(source, path):
                 with expecting("eventx", place):

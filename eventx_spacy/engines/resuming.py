@@ -3,6 +3,8 @@
 import hashlib
 import json
 import os
+import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -11,12 +13,9 @@ from shutil import copyfileobj
 from tempfile import NamedTemporaryFile
 from typing import IO
 
-from filelock import FileLock, Timeout
-
 from ..annotations.validate import Json
-from ..engines.extractor import Chunk, Extractor, as_input
 from ..errors import EventxError
-from .common import tell
+from .extractor import Chunk, Extractor, as_input
 
 
 def partial_path(output: Path, job: bytes) -> Path:
@@ -26,25 +25,17 @@ def partial_path(output: Path, job: bytes) -> Path:
 
 @contextmanager
 def opened(path: Path) -> Iterator[IO[bytes]]:
-    """The file, made if need be, for this run alone. It is removed if it stays empty."""
+    """The file, made if need be. It is removed if it stays empty."""
 
     def privately(name: str, flags: int) -> int:
         return os.open(name, flags | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0), 0o600)
 
-    path.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(path.with_name(f".{path.name}.lock"))
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise EventxError(f"{path}: the same command is already running") from None
     try:
         with open(path, "r+b", opener=privately) as file:
             yield file
     finally:
         if path.exists() and not path.stat().st_size:
             path.unlink()
-        lock.release()
-        Path(lock.lock_file).unlink(missing_ok=True)
 
 
 def skip_done(
@@ -69,7 +60,7 @@ def skip_done(
         _set_aside(file, path)
     file.truncate()
     if done:
-        tell(f"Resuming after {done:,} documents.")
+        print(f"Resuming after {done:,} documents.", file=sys.stderr)
     return chunks
 
 
@@ -108,5 +99,8 @@ def _set_aside(file: IO[bytes], path: Path) -> None:
             dir=path.parent, prefix=f"{path.stem}.", suffix=".old", delete=False
         ) as aside:
             copyfileobj(file, aside)
-        tell(f"Earlier results that no longer follow the input were moved to {aside.name}.")
+        warnings.warn(
+            f"earlier results that no longer follow the input were moved to {aside.name}",
+            stacklevel=2,
+        )
     file.seek(start)
