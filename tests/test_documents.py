@@ -90,8 +90,9 @@ def test_no_text_is_cut(content, texts, saved):
 
 
 def test_a_bad_row_is_named_and_costs_only_itself(saved):
-    texts, errors = outcome(path := saved("a.csv", 'id,text\n1,甲,乙\n2,"丙"丁\n3,戊\n'))
+    texts, errors = outcome(path := saved("a.csv", 'id,text\n1,甲,乙\n2,"丙"丁\n3,戊\n4\n'))
     assert texts == ["戊"] and "a.csv:2: 3 cells" in errors and "a.csv:3: a quote" in errors
+    assert "a.csv:5: this row ends" in errors
     with pytest.raises(EventxError, match="a.csv:2"):
         list(read(path))
 

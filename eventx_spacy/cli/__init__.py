@@ -1,5 +1,6 @@
 """The `eventx` command."""
 
+import gc
 import os
 import sys
 import warnings
@@ -37,6 +38,8 @@ def _plain_warning(message: Warning | str, *args: Any, **kwargs: Any) -> None:
 
 
 def main() -> None:
+    # A corpus is millions of small objects, and by default they are all walked again and again.
+    gc.set_threshold(50_000)
     if isinstance(sys.stdout, TextIOWrapper):
         # A Windows console's encoding lacks emoji and rare characters.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -10,9 +10,8 @@ from typing import NamedTuple
 from ..errors import EventxError
 from ..text.folding import fold, is_spaced
 from ..text.lines import paragraph_ends
-from .limits import MOST_BYTES, MOST_DEPTH
+from .limits import MOST_BYTES, MOST_CELLS, MOST_DEPTH
 
-MOST_CELLS = 5_000_000  # of one table, with its merged cells spread out
 TOO_DEEP = f"nested deeper than the limit of {MOST_DEPTH}"
 ENDED = re.compile(r"[。！？!?][”’」』）)]*$")
 ITEM = re.compile(

@@ -6,6 +6,7 @@ from pathlib import Path
 from ..errors import EventxError
 
 MOST_PAGES = 2_000
+MOST_CELLS = 5_000_000  # of one table, with its merged cells spread out
 MOST_DEPTH = 200  # of elements inside each other
 MOST_BYTES = 200_000_000  # of what is read whole, such as a page or an unpacked DOCX
 MOST_ROW = 50_000_000  # characters of one row

@@ -51,6 +51,8 @@ def _under_header(
     for row in filled:
         if isinstance(row, EventxError):
             yield row
+        elif not ragged and len(row[1]) <= names.index(text):
+            yield EventxError(f"{row[0]}: this row ends before its {text!r} cell")
         elif not ragged and not all(map(_is_blank, row[1][len(names) :])):
             yield EventxError(
                 f"{row[0]}: {len(row[1])} cells, but the header has {len(names)}. "

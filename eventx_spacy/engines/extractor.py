@@ -17,7 +17,6 @@ from ..documents.decoding import Located
 from ..errors import EventxError
 from ..files import contents_digest, json_line
 from ..loading import READY, load_pipeline, use_gpu
-from ..models.bridge import limit_kernel_caches
 
 # A few seconds of work. All engines cut the same chunks, and so agree to the last digit.
 _CHUNK_CHARACTERS = 24_000
@@ -61,7 +60,6 @@ class Extractor:
 
     @cached_property
     def nlp(self) -> Language:
-        limit_kernel_caches()
         use_gpu(self.gpu_id)
         return load_pipeline(self.model, self.exclude, self.enable)
 

@@ -40,10 +40,14 @@ class BiLSTM(nn.Module):
     def forward(self, vectors: Tensor, layout: Layout) -> Tensor:
         """(positions, width) to the same."""
         dropped = self.dropout(vectors)
-        halves = []
-        for side, (lstm, unpad) in enumerate(zip(self.directions, layout.unpad, strict=True)):
-            states = [lstm(gather(dropped, bucket[side].T))[0] for bucket in layout.buckets]
-            cells = torch.cat([state.flatten(0, 1) for state in states])
-            halves.append(gather(cells, unpad))
+        halves, (shapes, cells, unpad) = [], layout.slabs
+        for side, lstm in enumerate(self.directions):
+            slabs = gather(dropped, cells[side]).split([steps * rows for steps, rows in shapes])
+            outputs, state = [], None
+            for slab, (steps, rows) in zip(slabs, shapes, strict=True):
+                state = state and (state[0][:, :rows], state[1][:, :rows])
+                output, state = lstm(slab.view(steps, rows, -1), state)
+                outputs.append(output.flatten(0, 1))
+            halves.append(gather(torch.cat(outputs), unpad[side]))
         # LSTM states are much smaller than normalized inputs, which would drown them.
         return self.norm(vectors.add(torch.cat(halves, dim=1), alpha=3))

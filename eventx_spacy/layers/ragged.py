@@ -10,12 +10,22 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 
-class Bucket(NamedTuple):
-    """Sequences of similar length. The tensors are (sequences, longest)."""
+class Slabs(NamedTuple):
+    """Sequences side by side, longest first, cut into runs of steps. Ended ones drop out."""
 
-    forward: Tensor  # flat indices, left to right; padding repeats the last
-    backward: Tensor  # flat indices, right to left
-    mask: Tensor
+    shapes: list[tuple[int, int]]  # steps and sequences, both padded
+    cells: Tensor  # (2, cells): flat indices, left to right and right to left
+    unpad: Tensor  # (2, positions): the cell of each flat position
+
+
+def _slab_shape(sequences: int, device: torch.device) -> tuple[int, int]:
+    """One of few shapes: oneDNN keeps a kernel for each, and thousands hold hundreds of MB."""
+    if device.type != "cpu":
+        return 128, sequences
+    unit = max(2 ** (sequences.bit_length() - 3), 1)
+    width = -(-sequences // unit) * unit
+    # A call costs as much as forty cells.
+    return (48 if width == 1 else 32 if width < 4 else 16 if width < 24 else 8), width
 
 
 class Layout:
@@ -53,34 +63,33 @@ class Layout:
         return groups
 
     @cached_property
-    def buckets(self) -> list[Bucket]:
-        # One more call to an LSTM takes about as long as `waste` padded cells.
-        waste, cells = (150, 8192) if self.device.type == "cpu" else (150_000, 2**19)
-        return [self.padded(group) for group in self.groups(waste=waste, cells=cells)]
+    def slabs(self) -> Slabs:
+        order = np.argsort(-self.lengths, kind="stable")
+        lengths, starts = self.lengths[order], self.starts[order]
+        shapes, step = [], 0
+        while step < lengths[0]:
+            shapes.append(_slab_shape(int((lengths > step).sum()), self.device))
+            step += shapes[-1][0]
+        heights, widths = zip(*shapes, strict=True)
+        cells = Layout(np.repeat(widths, heights), device=torch.device("cpu"))
+        rows = cells.position.numpy().clip(max=len(order) - 1)
+        steps = np.minimum(cells.owner.numpy(), lengths[rows] - 1)
+        rank = np.repeat(order.argsort(), self.lengths)
+        ahead = np.arange(len(rank)) - np.repeat(self.starts, self.lengths)
+        behind = np.repeat(self.lengths, self.lengths) - 1 - ahead
+        return Slabs(
+            shapes,
+            self.tensor([starts[rows] + steps, (starts + lengths - 1)[rows] - steps]),
+            self.tensor([cells.starts[ahead] + rank, cells.starts[behind] + rank]),
+        )
 
-    def padded(self, members: list[int] | None = None) -> Bucket:
-        """Those sequences, or all, as one bucket."""
+    def padded(self, members: list[int] | None = None) -> tuple[Tensor, Tensor]:
+        """Those sequences, or all, as (sequences, longest) flat indices, and a mask."""
         chosen = slice(None) if members is None else members
         starts, lengths = self.starts[chosen, None], self.lengths[chosen, None]
-        # Few distinct shapes: the CPU backend compiles a kernel for each new one.
-        steps = np.arange(-(-lengths.max() // 4) * 4)
-        clipped = np.minimum(steps, lengths - 1)
+        steps = np.arange(lengths.max())
         mask = torch.as_tensor(steps < lengths, device=self.device)
-        backward = self.tensor(starts + lengths - 1 - clipped)
-        return Bucket(self.tensor(starts + clipped), backward, mask)
-
-    @cached_property
-    def unpad(self) -> tuple[Tensor, Tensor]:
-        """Indices that take the buckets' cells, joined step by step, to flat order: each way."""
-        mask = torch.cat([bucket.mask.T.flatten() for bucket in self.buckets])
-        cells = mask.nonzero()[:, 0]
-
-        def inverse(padded: list[Tensor]) -> Tensor:
-            flat = torch.cat([indices.T.flatten() for indices in padded])[cells]
-            return torch.empty_like(cells).index_copy(0, flat, cells)
-
-        forward = inverse([bucket.forward for bucket in self.buckets])
-        return forward, inverse([bucket.backward for bucket in self.buckets])
+        return self.tensor(starts + np.minimum(steps, lengths - 1)), mask
 
 
 def gather(vectors: Tensor, indices: Tensor) -> Tensor:

@@ -57,14 +57,6 @@ def fast_precision() -> AbstractContextManager[Any]:
     return torch.autocast("cpu", enabled=_cpu_has_bfloat16())
 
 
-def limit_kernel_caches() -> None:
-    """oneDNN keeps a kernel for each shape of batch. Ours seldom repeat, and the kept kernels
-    fragment the heap by gigabytes. This acts on the whole process, so mere loading leaves it alone.
-    """
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
-    os.environ.setdefault("LRU_CACHE_CAPACITY", "1")
-
-
 def on_encoder(name: str, encoder: Encoder, network: Callable[..., Network]) -> Model:
     """The network is made later, by `build`, once the labels are known."""
     return Model(

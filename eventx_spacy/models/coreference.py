@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from ..encoders import Encoder
 from ..layers.choices import choice_loss, log_choices
+from ..layers.gelu import GELU
 from ..layers.labels import LabelEmbedding
 from ..layers.lstm import Dropout
 from ..layers.ragged import Layout, gather, segment_max, span_mean
@@ -50,7 +51,7 @@ class CoreferenceNetwork(Network):
         )
         self.pair = nn.Linear(4 * pair_width, pair_width)
         self.judge = nn.Sequential(
-            nn.GELU(), nn.Linear(pair_width, pair_width), nn.GELU(), nn.Linear(pair_width, 1)
+            GELU(), nn.Linear(pair_width, pair_width), GELU(), nn.Linear(pair_width, 1)
         )
 
     def _choices(

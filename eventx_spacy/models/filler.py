@@ -15,6 +15,7 @@ from ..encoders import Encoder
 from ..errors import EventxError
 from ..layers.capsules import Capsules
 from ..layers.choices import choice_loss, log_choices
+from ..layers.gelu import GELU
 from ..layers.indrnn import AttentionIndRNN
 from ..layers.labels import LabelEmbedding
 from ..layers.lstm import Dropout
@@ -66,7 +67,7 @@ class FillerNetwork(Network):
             iterations=3,
         )
         fused = 32 * rules + _OUTPUT_CAPSULES * _CAPSULE_WIDTH * capsules
-        self.judge = nn.Sequential(nn.Linear(fused, 64), nn.GELU(), nn.Linear(64, 1))
+        self.judge = nn.Sequential(nn.Linear(fused, 64), GELU(), nn.Linear(64, 1))
 
     def _pair_logits(
         self, primary: Tensor, ends: Tensor, roles: Tensor, features: Tensor

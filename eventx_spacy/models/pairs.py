@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from ..layers.distances import DistanceEmbedding
+from ..layers.gelu import gelu
 from ..layers.labels import LabelEmbedding
 from ..layers.lstm import BiLSTM, Dropout
 from ..layers.ragged import Layout, gather, segment_max, span_mean
@@ -96,7 +97,7 @@ class PairReader(nn.Module):
         if self.features:
             rows = np.concatenate([item.features for item in items]) + np.arange(FEATURES) * VALUES
             vectors = vectors + 3 * self.features(path.tensor(rows)).sum(1)
-        return nn.functional.gelu(vectors)
+        return gelu(vectors)
 
 
 def link_logits(directed: Tensor) -> Tensor:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from ..layers.distances import DistanceEmbedding
+from ..layers.gelu import gelu
 from ..layers.labels import LabelLinear
 from ..layers.pointers import Scored
 from ..layers.ragged import Layout, gather, span_mean
@@ -39,7 +40,7 @@ class StatusHead(nn.Module):
         own, query = self.trigger(span_mean(vectors, spans)).chunk(2, dim=1)
         cells = gather(self.context(vectors), layout.tensor(places)) + query[:, None]
         cells = cells + 3 * self.distances(layout.tensor(places - spans[:, :1]))
-        return self.judge(nn.functional.gelu(torch.cat([own, cells.amax(1)], dim=1)))[..., 0]
+        return self.judge(gelu(torch.cat([own, cells.amax(1)], dim=1)))[..., 0]
 
 
 def flat_triggers(triggers: Sequence[Sequence[Trigger]], starts: np.ndarray) -> np.ndarray:

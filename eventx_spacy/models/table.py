@@ -16,6 +16,7 @@ from ..batching import by_size
 from ..encoders import Encoder
 from ..layers.distances import DistanceEmbedding
 from ..layers.gat import GraphAttention
+from ..layers.gelu import gelu
 from ..layers.labels import LabelEmbedding, LabelLinear
 from ..layers.lstm import BiLSTM, Dropout
 from ..layers.pointers import POINTERS, Scored, decode_spans, pointer_loss, pointer_targets
@@ -164,7 +165,7 @@ class TableNetwork(Network):
     def trigger_logits(self, read: Read, layout: Layout) -> Tensor:
         """Pointer logits (characters, types, 3)."""
         gist = self.gist(segment_max(read.vectors, layout.owner, len(layout.lengths)))
-        return self.triggers(nn.functional.gelu(read.for_triggers + gather(gist, layout.owner) / 4))
+        return self.triggers(gelu(read.for_triggers + gather(gist, layout.owner) / 4))
 
     def marked(self, read: Read) -> Read:
         """Each row also knows where the other triggers stand."""
@@ -188,7 +189,7 @@ class TableNetwork(Network):
         table = torch.addcmul(
             gather(shift, along.owner), own, gather(2 * scale.sigmoid(), along.owner)
         )
-        table = self.row_lstm(nn.functional.gelu(table + self.distances(distance)), along)
+        table = self.row_lstm(gelu(table + self.distances(distance)), along)
         allowed = [
             row.roles or self.schema.allowed[row.trigger.label] or [False] for _, row in rows
         ]

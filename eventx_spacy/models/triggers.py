@@ -94,7 +94,7 @@ class TriggerNetwork(Network):
         gold = self._emissions(shared, typed.masked_fill(~spans[..., : self.typed.each], FORBIDDEN))
         tags = spans.any(1, keepdim=True) if self.tied else spans
         gold = gold.masked_fill(~torch.cat([outside[:, None], tags.flatten(1)], dim=1), FORBIDDEN)
-        cells, _, mask = layout.padded()
+        cells, mask = layout.padded()
         both = torch.cat([gather(self._emissions(shared, typed), cells), gather(gold, cells)])
         with torch.autocast("cpu", enabled=False):
             every, allowed = self.crf.log_sum(both, mask.repeat(2, 1)).chunk(2)
@@ -114,7 +114,7 @@ class TriggerNetwork(Network):
         eager[:, 1::2] += self.start_bonus
         found: dict[int, list[Scored]] = {}
         for group in layout.groups(waste=8192, cells=32768):
-            cells, _, mask = layout.padded(group)
+            cells, mask = layout.padded(group)
             tags = self.crf.viterbi(eager[cells], mask)
             found |= dict(zip(group, self.crf.spans(emissions[cells], mask, tags), strict=True))
         spans = [found[i] for i in range(len(items))]

@@ -133,7 +133,6 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
         another kind gives only its encoder. `types` is a JSON Lines file that describes types.
         """
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
-        bridge.limit_kernel_caches()
         before = self.schema
         self.schema = Schema() if self.model.shims else deepcopy(before)
         for label in labels or ():

@@ -9,12 +9,14 @@ vars:
   processes: 2
   # Overrides for every training run, such as "--training.max_steps 2" to try the whole recipe.
   overrides: ""
+  # Options for the distillation, such as "--student-minutes 60" on a slower GPU.
+  distil: ""
 
 directories: ["corpus", "training"]
 
 workflows:
-  all: [convert, words, syntax, background, finance-teachers, finance, records, first, final, link-corpus, links, assemble, tune]
-  news: [convert, words, keep, first, final, link-corpus, links, assemble, tune]
+  all: [convert, words, syntax, background, finance-teachers, finance, records, begin, distil, final, link-corpus, links, tellings, assemble, tune]
+  news: [convert, words, keep, begin, distil, final, link-corpus, links, tellings, assemble, tune]
 
 commands:
   - name: convert
@@ -78,17 +80,25 @@ commands:
     deps: [configs/records_first.cfg, configs/record_decoder.cfg, corpus/chfinann, corpus/quiet_records.jsonl]
     outputs: [training/record_decoder/model]
 
-  - name: first
-    help: "Begin the shared encoder. This model's doubts chose the passages of labels/train/mined"
-    script: ["python -m eventx_spacy train-component configs/joint_first.cfg --output training/first --processes ${vars.processes} ${vars.overrides}"]
-    deps: [configs/joint_first.cfg, corpus/news, corpus/mapped, training/words.npz]
-    outputs: [training/first/model]
+  - name: begin
+    help: "Make the student: the shared encoder, and the four networks that are distilled with it"
+    script: ["python -m eventx_spacy train-component configs/begin.cfg --output training/begin ${vars.overrides}"]
+    deps: [configs/begin.cfg, corpus/news, corpus/mapped, training/words.npz, training/syntax/model]
+    outputs: [training/begin/model]
+
+  - name: distil
+    help: "Fine-tune BERT on the labels, and have the student imitate it on unlabelled text. Needs a GPU"
+    script:
+      - "python scripts/make_passages.py corpus"
+      - "python scripts/distil training/begin/model training/syntax/model corpus training/distilled ${vars.distil}"
+    deps: [scripts/distil, corpus/news, corpus/mapped, training/begin/model]
+    outputs: [training/distilled]
 
   - name: final
-    help: "Finish the encoder, news_triggers and news_arguments, on all the labels and with the parse"
+    help: "Finish news_triggers, with its CRF, and news_arguments on the labels"
     script:
-      - "python -m eventx_spacy train-component configs/joint_final.cfg --output training/final --processes ${vars.processes} ${vars.overrides}"
-    deps: [configs/joint_final.cfg, corpus/news, corpus/mapped, training/first/model, training/syntax/model]
+      - "python -m eventx_spacy train-component configs/final.cfg --output training/final --processes ${vars.processes} ${vars.overrides}"
+    deps: [configs/final.cfg, corpus/news, training/distilled, training/syntax/model]
     outputs: [training/final/model]
 
   - name: link-corpus
@@ -98,15 +108,21 @@ commands:
     outputs: [corpus/links]
 
   - name: links
-    help: "Train coreference, the filler and the two linkers on the frozen encoder"
+    help: "Finish the temporal linker and the causal tagger"
     script: ["python -m eventx_spacy train-component configs/links.cfg --output training/links --processes ${vars.processes} ${vars.overrides}"]
-    deps: [configs/links.cfg, corpus/links, training/final/model]
+    deps: [configs/links.cfg, corpus/links, training/distilled]
     outputs: [training/links/model]
+
+  - name: tellings
+    help: "Train coreference and the filler"
+    script: ["python -m eventx_spacy train-component configs/tellings.cfg --output training/tellings --processes ${vars.processes} ${vars.overrides}"]
+    deps: [configs/tellings.cfg, corpus/links, training/distilled]
+    outputs: [training/tellings/model]
 
   - name: assemble
     help: "Join the components as one pipeline"
     script: ["python scripts/assemble.py training training/assembled"]
-    deps: [labels, training/syntax/model, training/finance_events/model, training/final/model, training/links/model, training/record_decoder/model]
+    deps: [labels, training/syntax/model, training/finance_events/model, training/final/model, training/links/model, training/tellings/model, training/record_decoder/model]
     outputs: [training/assembled]
 
   - name: tune

@@ -21,6 +21,13 @@ changes:
     training.batcher: {size: 4000, swap: 0.0}
     training.optimizer: {"@optimizers": eventx.Muon.v1, L2: 0.05}
     training.optimizer.learn_rate: {"@schedules": warmup_linear.v1, initial_rate: 0.004, warmup_steps: 20, total_steps: "${training.max_steps}"}
+  on_events:
+    corpora: {train: {given: arguments}, dev: {given: arguments}}
+    # A small corpus is named several times, so that it counts for more.
+    paths.train:
+      [corpus/links/news.jsonl, corpus/links/cec.train.jsonl, corpus/links/cec.train.jsonl,
+       corpus/links/cec.train.jsonl, corpus/links/cec.train.jsonl]
+    paths.dev: [corpus/news/dev, corpus/links/cec.dev.jsonl]
   finance:
     paths: {train: [corpus/fewfc/train, corpus/quiet_events.jsonl], dev: corpus/fewfc/dev, syntax: training/syntax/model}
   records:
@@ -44,29 +51,30 @@ files:
     - on_frozen
     - initialize.components.news_triggers.start_from: training/distilled:news_triggers
       initialize.components.news_arguments.start_from: training/distilled:news_arguments
-      training: {max_steps: 600, eval_frequency: 200, batcher: {size: 5000, run_on: 0.02}}
-      training.optimizer.learn_rate.initial_rate: 0.0003
+      paths.train: corpus/news/train
+      training: {max_steps: 300, eval_frequency: 150, batcher: {size: 5000, run_on: 0.02}}
+      training.optimizer.learn_rate.initial_rate: 0.0002
   links:
-    - coreference
-    - argument_filler
     - temporal_linker
     - causal_tagger
     - on_frozen
-    - corpora: {train: {given: arguments}, dev: {given: arguments}}
-      components.argument_filler:
+    - on_events
+    - components.temporal_linker: {threshold: 0.35, model: {unmarked_weight: 1.0, dropout: 0.1}}
+      components.causal_tagger.model.dropout: 0.15
+      initialize.components.temporal_linker.start_from: training/distilled:temporal_linker
+      initialize.components.causal_tagger.start_from: training/distilled:causal_tagger
+      training: {max_steps: 600, eval_frequency: 200, annotating_components: [temporal_linker]}
+      training.optimizer.learn_rate.initial_rate: 0.001
+  tellings:
+    - coreference
+    - argument_filler
+    - on_frozen
+    - on_events
+    - components.argument_filler:
         kinds: {Subject: Participant, Object: Participant, Party: Participant}
         scene_roles: []
         across_paragraphs: false
-      components.temporal_linker: {threshold: 0.35, model: {unmarked_weight: 1.0, dropout: 0.2}}
-      components.causal_tagger.model.dropout: 0.2
-      initialize.components.temporal_linker.start_from: training/distilled:temporal_linker
-      initialize.components.causal_tagger.start_from: training/distilled:causal_tagger
-      # A small corpus is named several times, so that it counts for more.
-      paths.train:
-        [corpus/links/news.jsonl, corpus/links/ordered.jsonl, corpus/links/ordered.jsonl,
-         corpus/links/cec.train.jsonl, corpus/links/cec.train.jsonl, corpus/links/cec.train.jsonl, corpus/links/cec.train.jsonl]
-      paths.dev: [corpus/news/dev, corpus/links/cec.dev.jsonl]
-      training: {max_steps: 1500, eval_frequency: 500, annotating_components: [temporal_linker]}
+      training: {max_steps: 1500, eval_frequency: 500}
   # The teachers of finance_events, and their student.
   finance_first: [table_tagger, compact, finance]
   finance_second:

@@ -102,9 +102,7 @@ def main(corpus: Path, finder: Path, found_share: float = 0.5, joined_pairs: int
     short.sort(key=lambda data: (data["events"][0]["type"], random.random()))
     firsts = (random.randrange(len(short) - 1) for _ in range(joined_pairs))
     pairs = [joined(short[i], random.choice([short[i + 1], random.choice(short)])) for i in firsts]
-    ordered = [data for data in news if "BEFORE" in data["covers"]["relations"]]
     write_json_lines(output / "news.jsonl", news + pairs)
-    write_json_lines(output / "ordered.jsonl", ordered)
     for split in ("train", "dev"):
         cec = map(causal_only, read_corpus(corpus / "cec" / split))
         write_json_lines(output / f"cec.{split}.jsonl", cec)

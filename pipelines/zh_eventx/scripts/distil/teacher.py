@@ -62,7 +62,7 @@ class Teacher(nn.Module):
         ids[inside] = self.ids[code_points(runs)]
         pieces, parts, order = layout.tensor(ids), [], []
         for group in layout.groups(waste=25_000, cells=2**18):
-            cells, _, mask = layout.padded(group)
+            cells, mask = layout.padded(group)
             with torch.autocast(layout.device.type, torch.bfloat16):
                 parts.append(self.bert(pieces[cells], mask).last_hidden_state.flatten(0, 1))
             order.append(cells.masked_fill(~mask, len(ids)).flatten())
