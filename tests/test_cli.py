@@ -8,7 +8,7 @@ from eventx_spacy.corpora import read_corpus
 from eventx_spacy.files import write_json_lines
 from eventx_spacy.outputs.tables import write_csv, write_xlsx
 
-from .samples import DATA, NEWS, NOTICES, OVERLAPS, ROOT, event, record
+from .samples import DATA, NEWS, NOTICES, OVERLAPS, ROOT, event, link, record
 
 TEXT = OVERLAPS[0]["text"]
 LINE = json.dumps({"id": "甲", "text": TEXT}, ensure_ascii=False)
@@ -206,8 +206,25 @@ def test_check(eventx, tmp_path):
 
 def test_show_prints_events_a_chain_and_records(eventx):
     result = eventx("show", ROOT / "assets/examples")
-    for part in ("obj-org: 远航证券", "侧翻 → 受伤", "EquityPledge", "3,500,000股"):
+    for part in ("质权人: 远航证券", "planned", "侧翻 → 受伤", "EquityPledge", "3,500,000股"):
         assert part in result.out
+    assert (
+        "出质人（机构）"
+        in eventx("show", ROOT / "assets/examples", "--enable", "finance_events").out
+    )
+
+
+def test_the_catch_all_type_is_shown_only_in_a_causal_link(eventx, tmp_path):
+    text = "刹车失灵，货车侧翻，司机下车。"
+    events = [event(text, *pair) for pair in (("其他", "失灵"), ("事故", "侧翻"), ("其他", "下车"))]
+    data = {"text": text, "events": events, "relations": [link("CAUSES", 0, 1)]}
+    write_json_lines(tmp_path / "a.jsonl", [data])
+    write_csv(tmp_path / "a.csv", lambda: [data])
+    for shown in (
+        eventx("show", tmp_path / "a.jsonl").out,
+        (tmp_path / "a.csv").read_text("utf-8"),
+    ):
+        assert "失灵" in shown and "下车" not in shown
 
 
 def test_a_missing_gpu_stops_training_at_once(eventx, tmp_path):

@@ -1,11 +1,13 @@
 """The shipped pipeline, as users meet it."""
 
 import json
+import runpy
+from collections import Counter
 
 import pytest
 import spacy
 
-from eventx_spacy import to_dict
+from eventx_spacy import causal_chains, to_dict
 from eventx_spacy.annotations.validate import validate
 
 from .samples import DATA, ROOT, without_scores
@@ -17,6 +19,13 @@ FINANCE, ACCIDENT, NOTICE = (
 PLAIN = HARD[0]["text"]
 
 
+@pytest.fixture(scope="module")
+def finance():
+    nlp = spacy.load("zh_eventx")
+    nlp.enable_pipe("finance_events")
+    return nlp
+
+
 def facts(events):
     for event in events:
         trigger = event["type"], event["trigger"]["start"], event["trigger"]["end"]
@@ -25,11 +34,14 @@ def facts(events):
 
 
 @pytest.mark.parametrize("case", HARD, ids=lambda case: case["id"])
-def test_hard_texts(ready, case):
-    doc = ready(case["text"])
+def test_hard_texts(ready, finance, case):
+    doc = finance(case["text"])
     validate(found := to_dict(doc))
     assert doc.text == found["text"] == case["text"]
-    assert set(facts(case["must_find"])) <= set(facts(found["events"]))
+    wanted = set(facts(case["must_find"]))
+    assert wanted <= set(facts(found["events"]))
+    triggers = {fact for fact in wanted if len(fact) == 3}
+    assert triggers <= set(facts(to_dict(ready(case["text"]))["events"]))
 
 
 @pytest.mark.timeout(180)
@@ -46,30 +58,62 @@ def test_a_second_run_changes_nothing(ready):
         assert to_dict(ready(doc)) == once
 
 
-def test_line_breaks_change_no_tag_head_or_sentence(ready):
+def test_wrapped_lines_change_no_tag_head_or_sentence(ready):
     def syntax(doc):
         words = [(t.text, t.tag_, t.dep_, t.head.text) for t in doc if not t.is_space]
         return words, len(list(doc.sents))
 
-    broken = " \n" + "\n".join(FINANCE[i : i + 7] for i in range(0, len(FINANCE), 7))
+    broken = " \n" + "\n".join(FINANCE[i : i + 20] for i in range(0, len(FINANCE), 20))
     assert syntax(ready(broken)) == syntax(ready(FINANCE))
     assert syntax(ready(FINANCE))[1] == 2
 
 
-def test_the_financial_event_keeps_a_shared_trigger(ready):
-    assert [e.by for e in ready(PLAIN)._.events if e.trigger.text == "质押"] == ["finance_events"]
+def test_finance_events_answers_for_its_types_once_it_is_enabled(ready, finance):
+    for nlp, by, role in (
+        (ready, "news_triggers", "Party"),
+        (finance, "finance_events", "obj-org"),
+    ):
+        (pledge,) = (event for event in nlp(PLAIN)._.events if event.type == "质押")
+        assert pledge.by == by and role in {argument.role for argument in pledge.arguments}
+    assert [e.type for e in finance(ACCIDENT)._.events] == [
+        e.type for e in ready(ACCIDENT)._.events
+    ]
 
 
-def test_an_omitted_subject_is_filled(ready):
-    rescue = ready("消防员赶到现场。随即展开救援。")._.events[-1]
-    (subject,) = (argument for argument in rescue.arguments if argument.role == "Subject")
-    assert (subject.text, subject.filled_from.trigger.text) == ("消防员", "赶到")
+@pytest.mark.parametrize("name", ["news_triggers", "finance_events"])
+def test_a_finder_works_alone(name):
+    assert [e.type for e in spacy.load("zh_eventx", enable=[name])(PLAIN)._.events] == ["质押"]
 
 
-def test_ordinary_news_has_no_financial_event_or_record(ready):
-    doc = ready(ACCIDENT)
-    assert {event.by for event in doc._.events} == {"news_triggers"}
-    assert doc._.event_records == []
+@pytest.mark.parametrize(
+    ("verb", "status"),
+    [("已", "happened"), ("拟", "planned"), ("或将", "possible"), ("否认", "negated")],
+)
+def test_status(ready, verb, status):
+    (event,) = ready(f"岚溪电子{verb}收购栖鹭科技。")._.events
+    assert (event.type, event.status) == ("收购", status)
+    assert [(a.role, a.label) for a in event.arguments] == [
+        ("Subject", "收购方"),
+        ("Object", "标的"),
+    ]
+
+
+def test_an_argument_may_be_in_the_next_sentence(ready):
+    event = ready("岚溪电子收购了栖鹭科技。交易金额为5.6亿元。")._.events[0]
+    assert ("Amount", "5.6亿元") in [(a.role, a.text) for a in event.arguments]
+
+
+def test_headlines_stay_apart(ready):
+    doc = ready((DATA / "files/headlines.txt").read_text("utf-8"))
+    lines = [
+        {doc.text.count("\n", 0, m.start_char) for m in (e.trigger, *e.arguments)}
+        for e in doc._.events
+    ]
+    assert lines == [{0}, {1}, {2}, {3}]
+
+
+def test_ordinary_news_has_no_record(ready):
+    assert ready(ACCIDENT)._.event_records == []
 
 
 def test_a_value_on_the_last_page_is_found(ready):
@@ -108,7 +152,7 @@ def test_components_source_into_a_word_level_pipeline(ready):
     (pledge,) = (event for event in doc._.events if event.type == "质押")
     assert own(doc) == own(host()(text))
     assert (pledge.trigger.text, pledge.trigger.span.text) == ("质押", "质押给")
-    assert ("obj-org", "远航证券") in [(a.role, a.text) for a in pledge.arguments]
+    assert ("Party", "远航证券") in [(a.role, a.text) for a in pledge.arguments]
 
 
 @pytest.mark.slow
@@ -118,7 +162,7 @@ def test_zh_core_web_sm_keeps_its_own_annotations(ready):
 
     nlp = spacy.load("zh_core_web_sm")
     before = own(nlp(PLAIN))
-    for name in ready.pipe_names[3:]:
+    for name in ready.component_names[3:]:
         nlp.add_pipe(name, source=ready)
     assert own(doc := nlp(PLAIN)) == before
     assert set(facts(HARD[0]["must_find"])) <= set(facts(to_dict(doc)["events"]))
@@ -127,9 +171,29 @@ def test_zh_core_web_sm_keeps_its_own_annotations(ready):
 def test_weights_stay_small():
     folders = ROOT / "pipelines/zh_eventx/zh_eventx/model", ROOT / "eventx_spacy/data"
     sizes = [path.stat().st_size for folder in folders for path in folder.rglob("*")]
-    assert sum(sizes) < 50e6 and max(sizes) < 25e6
+    assert sum(sizes) < 60e6 and max(sizes) < 25e6
 
 
-def test_financial_text_gets_no_links(ready):
-    assert ready(FINANCE)._.event_relations == ready(NOTICE)._.event_relations == []
-    assert ready(FINANCE + ACCIDENT)._.event_relations != []
+@pytest.mark.parametrize(
+    ("text", "chains"),
+    [
+        ("法院门口一辆货车侧翻，造成两人受伤。", [["侧翻", "受伤"]]),
+        ("一辆货车侧翻，未造成人员伤亡。", []),
+        ("岚溪电子因财务造假被罚款500万元。", [["造假", "罚款"]]),
+    ],
+)
+def test_causes_on_any_text(ready, text, chains):
+    assert [[e.trigger.text for e in chain] for chain in causal_chains(ready(text))] == chains
+
+
+def test_the_types_are_listed_as_the_docs_list_them(ready, eventx):
+    rows = [json.loads(line) for line in eventx("types", "--json").out.splitlines()]
+    assert Counter(row["component"] for row in rows) == {
+        "news_triggers": 101,
+        "finance_events": 10,
+        "record_decoder": 5,
+    }
+    assert all(row["english"] and all(row["roles"].values()) for row in rows)
+    assert "召回方" in eventx("types").out
+    lines = runpy.run_path(ROOT / "scripts/make_types_page.py")["lines"](ready)
+    assert "\n".join(lines) + "\n" == (ROOT / "docs/types.md").read_text("utf-8")

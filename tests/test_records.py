@@ -80,10 +80,10 @@ def test_duplicate_partial_empty_and_unlikely_records_are_dropped(trained):
 
 
 def test_offsets_point_into_text_from_a_pdf(trained):
-    text = PLEDGE.replace("白石", "白\n石").replace("2100", "21 00")
+    text = PLEDGE.replace("白石", "白 石").replace("2100", "2\u200b100")
     assert rows(trained(RECORDS)(text)) == [
-        ["100股", "白\n石", "远航"],
-        ["21 00股", "白\n石", "东岭"],
+        ["100股", "白 石", "远航"],
+        ["2\u200b100股", "白 石", "东岭"],
     ]
 
 

@@ -35,9 +35,12 @@ def test_pipe_reads_no_further_than_its_batch(ready):
 
 def test_a_bad_doc_costs_only_itself(ready, monkeypatch):
     make_items, skipped = TableTagger.make_items, []
-    monkeypatch.setattr(
-        TableTagger, "make_items", lambda p, d: make_items(p, d) * (1 // (d.text != "坏"))
-    )
+
+    def failing(pipe, doc):
+        assert doc.text != "坏"
+        return make_items(pipe, doc)
+
+    monkeypatch.setattr(TableTagger, "make_items", failing)
     pipe = ready.get_pipe("news_arguments")
     monkeypatch.setattr(pipe, "error_handler", lambda *given: skipped.extend(given[2]), False)
     assert len(list(ready.pipe([TEXT, "坏", TEXT, TEXT]))) == 3

@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 from spacy.util import registry
-from thinc.api import Model, Optimizer, xp2torch
+from thinc.api import Model, Optimizer, warmup_linear, xp2torch
 from torch import Tensor, nn
 
 from ..encoders.reader import LearningReader
@@ -49,6 +49,13 @@ def _orthogonal(matrix: Tensor) -> Tensor:
 @registry.optimizers("eventx.Muon.v1")
 def make_muon(learn_rate: Any = 0.003, L2: float = 0.05) -> Optimizer:
     return Muon(learn_rate, L2=L2, beta2=0.99, use_averages=False)
+
+
+@registry.schedules("eventx.WarmupLinear.v1")
+def make_schedule(initial_rate: float, warmup_steps: int, total_steps: int | str) -> Any:
+    """Thinc's. `spacy debug data` makes an optimizer with `${training.max_steps}` still as text."""
+    steps = total_steps if isinstance(total_steps, int) else warmup_steps
+    return warmup_linear(initial_rate, warmup_steps, steps)
 
 
 def hidden_matrices(module: nn.Module) -> set[str]:

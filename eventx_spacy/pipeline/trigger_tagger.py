@@ -41,7 +41,7 @@ class TriggerTagger(FinderPipe[Tagged]):
         events = gold.drawn(example.reference._.events)
         self.require_known_types(events)
         items = self.make_items(example.predicted)
-        unknown = ~np.array(list(map(gold.event, self.labels)))
+        unknown = ~np.array(list(map(gold.event, self.labels)), dtype=bool)
         by_window = triggers_by_window(view, view.windows, events, self.schema, lost)
         for item, held in zip(items, by_window, strict=True):
             item.unknown = unknown

@@ -20,7 +20,7 @@ changes:
     components.*.model.encoder: {"@architectures": eventx.SharedEncoder.v1, source: training/distilled}
     training.batcher: {size: 4000, swap: 0.0}
     training.optimizer: {"@optimizers": eventx.Muon.v1, L2: 0.05}
-    training.optimizer.learn_rate: {"@schedules": warmup_linear.v1, initial_rate: 0.004, warmup_steps: 20, total_steps: "${training.max_steps}"}
+    training.optimizer.learn_rate: {"@schedules": eventx.WarmupLinear.v1, initial_rate: 0.004, warmup_steps: 20, total_steps: "${training.max_steps}"}
   on_events:
     corpora: {train: {given: arguments}, dev: {given: arguments}}
     # A small corpus is named several times, so that it counts for more.
@@ -114,8 +114,8 @@ files:
       training.optimizer.learn_rate.initial_rate: 0.001
   syntax:
     - components: {tagger: {factory: eventx_character_tagger}, parser: {factory: eventx_character_parser}}
-      corpora.train: {"@readers": spacy.Corpus.v1, path: corpus/syntax/train.spacy}
-      corpora.dev: {"@readers": spacy.Corpus.v1, path: corpus/syntax/dev.spacy}
+      corpora.train: {"@readers": spacy.Corpus.v1, path: corpus/syntax/train.spacy, gold_preproc: false}
+      corpora.dev: {"@readers": spacy.Corpus.v1, path: corpus/syntax/dev.spacy, gold_preproc: false}
       training: {max_steps: 4000, eval_frequency: 1000}
       training.batcher: {"@batchers": spacy.batch_by_words.v1, size: 1200, tolerance: 0.2, discard_oversize: false}
       training.optimizer.learn_rate.initial_rate: 0.004
