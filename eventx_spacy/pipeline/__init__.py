@@ -10,6 +10,7 @@ from .syntax import CharacterParser, CharacterTagger
 from .table_tagger import TableTagger
 from .temporal_linker import TemporalLinker
 from .trigger_tagger import TriggerTagger
+from .values import set_values
 
 __all__ = [
     "ArgumentFiller",
@@ -23,4 +24,5 @@ __all__ = [
     "TemporalLinker",
     "TriggerTagger",
     "scoring",
+    "set_values",
 ]
