@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .errors import EventxError, GoldWarning
     from .outputs.graph import causal_chains, to_networkx
     from .outputs.page import render
+    from .outputs.rows import to_rows
 
 __version__ = "0.2.0"
 
@@ -39,8 +40,16 @@ __all__ = [
     "render",
     "to_dict",
     "to_networkx",
+    "to_rows",
 ]
-_HOMES = (".annotations", ".errors", ".outputs.graph", ".outputs.page", ".documents.reading")
+_HOMES = (
+    ".annotations",
+    ".errors",
+    ".outputs.graph",
+    ".outputs.page",
+    ".documents.reading",
+    ".outputs.rows",
+)
 
 # spaCy imports us into every program, through that module. Such a program may want
 # `Doc._.events` for itself, so there the name is taken only once it uses something of ours.

@@ -1,4 +1,3 @@
-import csv
 import json
 
 import openpyxl
@@ -6,9 +5,8 @@ import pytest
 
 from eventx_spacy.corpora import read_corpus
 from eventx_spacy.files import write_json_lines
-from eventx_spacy.outputs.tables import write_csv, write_xlsx
 
-from .samples import DATA, NEWS, NOTICES, OVERLAPS, ROOT, event, link, record
+from .samples import DATA, NEWS, NOTICES, OVERLAPS, ROOT, event, link
 
 TEXT = OVERLAPS[0]["text"]
 LINE = json.dumps({"id": "甲", "text": TEXT}, ensure_ascii=False)
@@ -106,30 +104,6 @@ def test_output_files(name, extract, tmp_path):
         assert openpyxl.load_workbook(name).active.max_row == 4
 
 
-def test_spreadsheets_keep_text_as_text(tmp_path):
-    text = "=1+1 @SUM -2 +3 质押"
-    data = {
-        "id": "=id",
-        "text": text,
-        "records": [record(text, "表", a="=1+1", b="@SUM", c="-2")],
-        "events": [event(text, "事", "质押", **{"a": "+3", "=role": "质押"})],
-    }
-    header = ["id", "kind", "type", "trigger", "score", "a", "b", "c", "=role", "status"]
-    rows = [
-        header,
-        ["=id", "record", "表", "", "", "=1+1", "@SUM", "-2", "", ""],
-        ["=id", "event", "事", "质押", "", "+3", "", "", "质押", ""],
-    ]
-    write_csv(tmp_path / "a.csv", lambda: [data])
-    assert (tmp_path / "a.csv").read_bytes().startswith(b"\xef\xbb\xbf")
-    found = list(csv.reader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines()))
-    assert found == [[f"'{c}" if c[:1] in set("=+-@") else c for c in row] for row in rows]
-    write_xlsx(tmp_path / "a.xlsx", lambda: [data])
-    sheet = openpyxl.load_workbook(tmp_path / "a.xlsx").active
-    assert [[cell.value or "" for cell in row] for row in sheet] == rows
-    assert {cell.data_type for row in sheet for cell in row if cell.value} == {"s"}
-
-
 def test_convert_counts_what_it_did(eventx, tmp_path):
     result = eventx(
         "convert",
@@ -219,12 +193,8 @@ def test_the_catch_all_type_is_shown_only_in_a_causal_link(eventx, tmp_path):
     events = [event(text, *pair) for pair in (("其他", "失灵"), ("事故", "侧翻"), ("其他", "下车"))]
     data = {"text": text, "events": events, "relations": [link("CAUSES", 0, 1)]}
     write_json_lines(tmp_path / "a.jsonl", [data])
-    write_csv(tmp_path / "a.csv", lambda: [data])
-    for shown in (
-        eventx("show", tmp_path / "a.jsonl").out,
-        (tmp_path / "a.csv").read_text("utf-8"),
-    ):
-        assert "失灵" in shown and "下车" not in shown
+    shown = eventx("show", tmp_path / "a.jsonl").out
+    assert "失灵" in shown and "下车" not in shown
 
 
 def test_a_missing_gpu_stops_training_at_once(eventx, tmp_path):

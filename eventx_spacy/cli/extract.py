@@ -23,14 +23,16 @@ from ..engines.processes import in_processes
 from ..engines.ray import on_ray
 from ..engines.resuming import opened, partial_path, skip_done
 from ..errors import EventxError, require_arrow
-from ..files import replacing, reserved
+from ..files import json_line, replacing, reserved, write_json_lines
 from ..loading import READY
 from ..outputs import parquet
+from ..outputs.catalogue import catalogue
+from ..outputs.filters import Filter
 from ..outputs.tables import write_csv, write_xlsx
 from .common import Enable, Encoding, Exclude, GpuId, Model, require_suffix, tell
-from .inputs import ByLine, DateField, Files, IdField, Inputs, TextField
+from .inputs import ByLine, DateField, Files, IdField, Inputs, MinScore, TextField, Types, filter_of
 
-_WRITERS = {".csv": write_csv, ".xlsx": write_xlsx, ".parquet": parquet.write_results}
+_SHEETS = {".csv": write_csv, ".xlsx": write_xlsx}
 
 
 class Engine(StrEnum):
@@ -50,6 +52,8 @@ def extract(
     date_field: DateField = None,
     lines: ByLine = False,
     encoding: Encoding = None,
+    types: Types = None,
+    min_score: MinScore = 0,
     exclude: Exclude = None,
     enable: Enable = None,
     processes: Annotated[
@@ -68,9 +72,10 @@ def extract(
         raise EventxError("--address names a Ray cluster, so it needs --engine ray")
     if gpu_id >= 0 and (engine == Engine.ray or (processes or 1) > 1):
         raise EventxError("--gpu-id works in one process: leave out --processes and --engine")
+    keep = filter_of(types, min_score)
     reader = Reader(Fields(text_field, id_field, date_field), lines, encoding)
     inputs = Inputs(files, reader, output, is_extracted)
-    require_suffix(output, [".jsonl", ".ndjson", ".jl", *_WRITERS])
+    require_suffix(output, [".jsonl", ".ndjson", ".jl", *_SHEETS, ".parquet"])
     if output and output.suffix.lower() == ".parquet":
         require_arrow()
     extractor = Extractor(model, exclude or (), gpu_id, enable or ())
@@ -85,10 +90,12 @@ def extract(
 
     def write(chunks: Iterator[Chunk], file: IO[bytes]) -> None:
         with closing(run(chunks)) as results:
-            _write(results, file, inputs.report)
+            # What is gathered for --output is filtered last, so that any filter can resume it.
+            _write(results, file, inputs.report, Filter() if output else keep)
 
     with reserved(output):
         reader.longest = extractor.nlp.max_length
+        keep.require_among(row["type"] for row in catalogue(extractor.nlp))
         chunks = chunks_of(inputs.documents())
         # Otherwise each full collection walks all of torch, and makes a forked worker copy it.
         gc.freeze()
@@ -100,7 +107,7 @@ def extract(
                 try:
                     write(skip_done(file, gathered, chunks, extractor, inputs.report), file)
                     file.close()
-                    _publish(gathered, output, failed=bool(inputs.errors))
+                    _publish(gathered, output, keep, failed=bool(inputs.errors))
                 except BaseException:
                     if gathered.exists() and gathered.stat().st_size:
                         tell(f"The results so far are in {gathered}. The same command resumes.")
@@ -109,7 +116,9 @@ def extract(
         raise typer.Exit(1)
 
 
-def _write(results: Iterator[Lines], file: IO[bytes], report: Callable[[Exception], None]) -> None:
+def _write(
+    results: Iterator[Lines], file: IO[bytes], report: Callable[[Exception], None], keep: Filter
+) -> None:
     with tqdm(unit=" documents", disable=None) as progress:
         for lines in results:
             with tqdm.external_write_mode() if file.isatty() else nullcontext():
@@ -117,7 +126,7 @@ def _write(results: Iterator[Lines], file: IO[bytes], report: Callable[[Exceptio
                     if isinstance(line, EventxError):
                         report(line)
                     else:
-                        file.write(line)
+                        file.write(json_line(keep(json.loads(line))) if keep else line)
                 file.flush()
             progress.update(len(lines))
 
@@ -127,7 +136,7 @@ def _read(path: Path) -> Iterator[Json]:
         yield from map(json.loads, file)
 
 
-def _publish(gathered: Path, output: Path, *, failed: bool) -> None:
+def _publish(gathered: Path, output: Path, keep: Filter, *, failed: bool) -> None:
     """An existing output is replaced only if nothing went wrong."""
     has_results = bool(gathered.stat().st_size)
     if failed and (output.exists() or not has_results):
@@ -137,8 +146,12 @@ def _publish(gathered: Path, output: Path, *, failed: bool) -> None:
             tell(f"To accept them, remove {output} and run the same command again.")
         return
     with replacing(output) as temporary:
-        if write_table := _WRITERS.get(output.suffix.lower()):
-            write_table(temporary, partial(_read, gathered))
+        if write_sheet := _SHEETS.get(output.suffix.lower()):
+            write_sheet(temporary, partial(_read, gathered), keep)
+        elif output.suffix.lower() == ".parquet":
+            parquet.write_results(temporary, lambda: map(keep, _read(gathered)))
+        elif keep:
+            write_json_lines(temporary, map(keep, _read(gathered)))
         else:
             temporary.touch()
             gathered.chmod(temporary.stat().st_mode)

@@ -1,5 +1,6 @@
 """The texts that `extract`, `show` and `render` read. A bad one is reported, and the rest go on."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +11,7 @@ from ..documents.decoding import Located
 from ..documents.folders import without_outputs
 from ..documents.reading import Reader, is_result, readable_in, without_results
 from ..errors import EventxError
+from ..outputs.filters import Filter
 from .common import tell
 
 Files = Annotated[
@@ -26,6 +28,20 @@ DateField = Annotated[
     str | None, typer.Option(help="In rows, the day of publication. By default: date.")
 ]
 ByLine = Annotated[bool, typer.Option("--lines", help="Read plain text as a document a line.")]
+Types = Annotated[
+    list[str] | None,
+    typer.Option(help="Keep only these types, such as 收购,质押. By default, all."),
+]
+MinScore = Annotated[
+    float, typer.Option(min=0, max=1, help="Keep only events, records and links that score this.")
+]
+
+
+def filter_of(types: list[str] | None, min_score: float) -> Filter:
+    names = [name.strip() for given in types or () for name in re.split("[,，、]", given)]
+    if names and not any(names):
+        raise EventxError("--types names no type")
+    return Filter(list(filter(None, names)), min_score)
 
 
 class Inputs:

@@ -11,7 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..annotations import Event, annotate, store
+from ..annotations import Event, annotate, store, to_dict
 from ..annotations.schema import LAYERS
 from ..annotations.validate import validate
 from ..documents.fields import Fields
@@ -22,11 +22,13 @@ from ..errors import EventxError
 from ..files import replacing, reserved
 from ..loading import READY, load_pipeline
 from ..outputs import page
+from ..outputs.catalogue import catalogue
+from ..outputs.filters import Filter, names_of
 from ..outputs.graph import causal_chains
 from ..outputs.shown import role_name, shown_events
 from ..text.tokenizer import CharacterTokenizer
 from .common import Enable, Encoding, Exclude, Model, print_table, require_suffix, tell
-from .inputs import ByLine, DateField, Files, IdField, Inputs, TextField
+from .inputs import ByLine, DateField, Files, IdField, Inputs, MinScore, TextField, Types, filter_of
 
 
 def _is_for_people(path: Path) -> bool:
@@ -36,19 +38,28 @@ def _is_for_people(path: Path) -> bool:
     )
 
 
-def _docs(inputs: Inputs, load: Callable[[], Language]) -> Iterator[Doc]:
-    nlp = cache(load)
-    tokenize = CharacterTokenizer(Vocab())
+def _docs(inputs: Inputs, load: Callable[[], Language], keep: Filter) -> Iterator[Doc]:
+    @cache
+    def nlp() -> Language:
+        loaded = load()
+        keep.require_among([*seen, *(row["type"] for row in catalogue(loaded))])
+        return loaded
+
+    tokenize, seen = CharacterTokenizer(Vocab()), set[str]()
     for place, data in filter(None, inputs.documents()):
         run = None if data.keys() & LAYERS else nlp()
         try:
             if run:
-                yield run(as_doc(run, data))
+                data = to_dict(run(as_doc(run, data)))
             else:
                 validate(data)
-                yield annotate(tokenize(data["text"]), data)
+                seen |= {i["type"] for name in ("events", "records") for i in data.get(name) or ()}
+            yield annotate(tokenize(data["text"]), keep(data))
         except Exception as error:
             inputs.report(EventxError(f"{place}: {error}"))
+    # Saved results come with no list of types, by which a misspelt one could be refused.
+    if not nlp.cache_info().currsize and (unseen := set(keep.types) - names_of(seen)):
+        tell(f"Warning: no document has anything of type {', '.join(sorted(unseen))}")
 
 
 def show(
@@ -59,13 +70,16 @@ def show(
     date_field: DateField = None,
     lines: ByLine = False,
     encoding: Encoding = None,
+    types: Types = None,
+    min_score: MinScore = 0,
     exclude: Exclude = None,
     enable: Enable = None,
 ) -> None:
     """Print the events, causal chains and records of some texts as tables."""
+    keep = filter_of(types, min_score)
     reader = Reader(Fields(text_field, id_field, date_field), lines, encoding)
     inputs = Inputs(files, reader, is_skipped=_is_for_people)
-    for doc in _docs(inputs, partial(load_pipeline, model, exclude, enable)):
+    for doc in _docs(inputs, partial(load_pipeline, model, exclude, enable), keep):
         _print_doc(doc)
     if inputs.errors:
         raise typer.Exit(1)
@@ -120,15 +134,18 @@ def render(
     date_field: DateField = None,
     lines: ByLine = False,
     encoding: Encoding = None,
+    types: Types = None,
+    min_score: MinScore = 0,
     exclude: Exclude = None,
     enable: Enable = None,
 ) -> None:
     """Write one self-contained HTML page that shows events, causal chains and records."""
+    keep = filter_of(types, min_score)
     reader = Reader(Fields(text_field, id_field, date_field), lines, encoding)
     inputs = Inputs(files, reader, output, is_page, _is_for_people)
     require_suffix(output, [".html", ".htm"])
     with reserved(output):
-        docs = _docs(inputs, partial(load_pipeline, model, exclude, enable))
+        docs = _docs(inputs, partial(load_pipeline, model, exclude, enable), keep)
         first = next(docs, None)
         html = page.render(itertools.chain([] if first is None else [first], docs)).encode(
             "utf-8", "replace"

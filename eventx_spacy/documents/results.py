@@ -10,8 +10,13 @@ from pathlib import Path
 from ..annotations.schema import FACTS, LAYERS, Json
 from ..errors import require_arrow
 
-SHEET_COLUMNS = ["id", "kind", "type", "trigger", "score"]
-_PAGE_MARK = b"""content="default-src 'none'; style-src 'unsafe-inline'">\n<title>Events</title>"""
+# How our spreadsheets begin, and how those of release 0.2 did.
+_SHEET_STARTS = (
+    ["文档", "类型", "状态", "主体", "客体", "相关方", "金额", "币种"],
+    ["id", "kind", "type", "trigger", "score"],
+)
+# The second is the head of a page by eventx 0.2.
+_PAGE_MARK = re.compile(b"""name="generator" content="eventx"|-inline'">\n<title>Events</title>""")
 _KEYS = {"id", "text", "entities", *FACTS, *LAYERS}
 
 
@@ -36,13 +41,13 @@ def is_extracted(path: Path) -> bool:
     with suppress(Exception):
         if suffix == ".csv":
             with path.open("rb") as file:
-                return file.read(99).startswith(",".join(SHEET_COLUMNS).encode("utf-8-sig"))
+                starts = tuple(",".join(names).encode("utf-8-sig") for names in _SHEET_STARTS)
+                return file.read(99).startswith(starts)
         if suffix == ".xlsx":
             with zipfile.ZipFile(path) as book, book.open("xl/worksheets/sheet1.xml") as sheet:
-                return (
-                    re.findall(r"<t>(.*?)</t>", sheet.read(4096).decode("utf-8", "ignore"))[:5]
-                    == SHEET_COLUMNS
-                )
+                # The columns' widths come first, and there may be thousands.
+                cells = re.findall(r"<t>(.*?)</t>", sheet.read(2**20).decode("utf-8", "ignore"))
+                return any(cells[: len(names)] == names for names in _SHEET_STARTS)
         if suffix == ".parquet":
             return {"id", "text", *LAYERS} <= set(require_arrow().parquet.read_schema(path).names)
         with path.open("rb") as file:
@@ -61,5 +66,5 @@ def is_converted(path: Path) -> bool:
 
 def is_page(path: Path) -> bool:
     with suppress(OSError), path.open("rb") as file:
-        return _PAGE_MARK in file.read(1024)
+        return bool(_PAGE_MARK.search(file.read(1024)))
     return False
