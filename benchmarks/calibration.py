@@ -1,4 +1,4 @@
-"""How often events, fills and links with a given score are right, on the dev splits."""
+"""How often events, fills, links and records with a given score are right, on the dev splits."""
 
 from pathlib import Path
 
@@ -13,7 +13,13 @@ from eventx_spacy.annotations.validate import Json
 from eventx_spacy.training.judging import judged
 
 EDGES = (0, 0.5, 0.65, 0.8, 1.01)
-ON_NEWS = ["news_triggers", "argument_filler", "event_coreference", "temporal_linker", "causal_tagger"]
+ON_NEWS = [
+    "news_triggers",
+    "argument_filler",
+    "event_coreference",
+    "temporal_linker",
+    "causal_tagger",
+]
 
 
 def check(nlp: Language, gold: list[Json], components: list[str]) -> None:
@@ -33,6 +39,7 @@ def check(nlp: Language, gold: list[Json], components: list[str]) -> None:
 def main(corpora: Path, model: str = "zh_eventx") -> None:
     nlp = spacy.load(model)
     check(nlp, corpus(corpora, "news", "dev"), ON_NEWS)
+    check(nlp, corpus(corpora, "chfinann", "dev"), ["record_decoder"])
     nlp.enable_pipe("finance_events")
     check(nlp, corpus(corpora, "fewfc", "dev"), ["finance_events"])
 

@@ -33,7 +33,7 @@ changes:
     components.coreference: {factory: eventx_coreference, model: {"@architectures": eventx.Coreference.v1}}
     corpora.dev.given: arguments
   record_decoder:
-    components.record_decoder: {factory: eventx_record_decoder, model: {"@architectures": eventx.RecordDecoder.v1}}
+    components.record_decoder: {factory: eventx_record_decoder, model: {"@architectures": eventx.RecordDecoder.v2}}
     training: {max_steps: 5000, eval_frequency: 500, batcher: {size: 3000, restyle: 0.3, repeat: 0.4}}
     training.optimizer.learn_rate.initial_rate: 0.0015
 
@@ -82,7 +82,7 @@ files:
   shared/temporal_linker: [temporal_linker, shared]
   shared/causal_tagger: [causal_tagger, shared]
   shared/coreference: [coreference, shared]
-  shared/record_decoder: [record_decoder, shared]
+  shared/record_decoder: [record_decoder, shared, {components.*.model.depth: 1}]
   transformer/table_tagger: [table_tagger, transformer, long]
   transformer/argument_tagger: [argument_tagger, transformer, {training.max_steps: 800}]
   transformer/trigger_tagger: [trigger_tagger, transformer]

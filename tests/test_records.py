@@ -69,12 +69,18 @@ def test_duplicate_partial_empty_and_unlikely_records_are_dropped(trained):
     guesses = [
         (0.9, [holder, large]),
         (0.8, [holder, large]),
-        (0.7, [large]),
+        (0.95, [large]),
         (0.9, []),
         (0.6, [holder, small]),
         (0.1, [small]),
     ]
-    reading = Reading(candidates, None, np.ones(2), [Decoded(0, *guess) for guess in guesses])
+    reading = Reading(
+        candidates,
+        candidates.spans[:, 0],
+        None,
+        np.ones(2),
+        [Decoded(0, *guess) for guess in guesses],
+    )
     pipe.write(doc, [(report, reading)])
     assert rows(doc) == [["白石", "100股"], ["白石", "2100股"]]
 

@@ -4,8 +4,8 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
 
-import numpy as np
 import torch
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -15,21 +15,29 @@ from thinc.api import Model
 from ..annotations import RECORDS, Argument, Record, UnplacedArgument, store
 from ..annotations.ownership import replace_records
 from ..layers.pointers import Scored
-from ..models.records import Reading, Report
+from ..models.records import GoldRecord, Reading, Report
+from ..models.records_by_mention import NAME
 from ..models.schema import Schema
 from ..shims import module_of
-from ..text import TextView, view_of
+from ..text import view_of
+from ..text.spelled import SpelledView
+from ..text.tables import tables_of
 from .base import EventPipe, default_model, default_scorer, rounded
-from .placing import source_offsets
+from .calibration import Calibration
+
+Value = tuple[str, int, float]  # a role, a mention and a score
+# Roles that stand together in so many records, and all but never share a value, cannot.
+_ENOUGH_RECORDS, _SLIPS = 50, 0.002
 
 
 @Language.factory(
     "eventx_record_decoder",
     assigns=["doc._.event_records"],
     default_config={
-        "model": default_model("eventx.RecordDecoder.v1"),
-        "threshold": 0.55,
+        "model": default_model("eventx.RecordDecoder.v2"),
+        "threshold": 0.4,
         "argument_threshold": 0.45,
+        "calibration": [1.0, 0.0],
         "gate_threshold": 0.1,
         "skip_plain_sentences": 0.6,
         "skip_types": [],
@@ -53,13 +61,14 @@ class RecordDecoder(EventPipe[Report]):
         model: Model,
         threshold: float,
         argument_threshold: float,
+        calibration: list[float],
         gate_threshold: float,
         skip_plain_sentences: float,
         skip_types: list[str],
         scorer: Callable | None,
     ) -> None:
         super().__init__(nlp, name, model, threshold, skip_types, scorer)
-        self.argument_threshold = argument_threshold
+        self.argument_threshold, self.calibration = argument_threshold, Calibration.of(calibration)
         self.gate_threshold, self.skip_plain_sentences = gate_threshold, skip_plain_sentences
 
     def learn_labels(self, schema: Schema, examples: Sequence[Example]) -> None:
@@ -69,17 +78,21 @@ class RecordDecoder(EventPipe[Report]):
         schema.types = {kind: roles for kind, roles in schema.types.items() if roles}
         keys = key_roles(examples)
         schema.extra["key_roles"] = {t: keys.get(t, roles[0]) for t, roles in schema.types.items()}
+        schema.extra["apart"] = _roles_apart(examples)
+
+    def _spelled(self, doc: Doc) -> SpelledView:
+        return SpelledView(view_of(doc), tables_of(doc).rows if self.model.name == NAME else [])
 
     def make_items(self, doc: Doc) -> list[Report]:
-        view = view_of(doc)
+        view = (spelled := self._spelled(doc)).view
         texts = [view.read(window) for window in view.windows]
         with torch.no_grad():
             if not texts or module_of(self.model).gate_logit(texts).sigmoid() < self.gate_threshold:
                 return []
-        return [Report(texts, view.windows)]
+        return [Report(texts, spelled, view.windows)]
 
     def gold_items(self, example: Example, lost: Counter[str]) -> list[Report]:
-        gold, view = example.reference, view_of(example.reference)
+        gold, view = example.reference, (spelled := self._spelled(example.reference)).view
         records, labels = [], defaultdict(set)
         for record in gold._.event_records:
             if not record.arguments:
@@ -90,19 +103,24 @@ class RecordDecoder(EventPipe[Report]):
                 if argument.role not in self.schema.types.get(record.type, ()):
                     raise self.late_label(f"{record.type}/{argument.role}")
                 lost["second values of one role"] += argument.role in values
-                text = _folded(view, argument)
+                text = _folded(spelled, argument)
                 values.setdefault(argument.role, text)
                 labels[text].add(self.schema.role_ids[argument.role] + 1)
-            records.append((self.schema.type_ids[record.type], values))
+            key = self.schema.extra["key_roles"][record.type]
+            places = (
+                a.offsets for a in record.arguments if a.role == key and isinstance(a, Argument)
+            )
+            place = next((spelled.to_view(*offsets)[0] for offsets in places), -1)
+            records.append(GoldRecord(self.schema.type_ids[record.type], values, place))
         mentions: list[list[Scored]] = [[] for _ in view.windows]
         found = set()
-        for start, end in set(_gold_mentions(gold, view, [text for text in labels if text])):
+        for start, end in set(_gold_mentions(gold, spelled, [text for text in labels if text])):
             index = view.window_at(start)
             if start < end <= (window := view.windows[index]).end:
                 found.add(text := view.text[start:end])
                 span = start - window.start, end - window.start
                 mentions[index] += [Scored(label, *span) for label in (0, *labels.get(text, ()))]
-        missing = sum(text not in found for _, values in records for text in values.values())
+        missing = sum(text not in found for record in records for text in record.values.values())
         lost["values that are not in the text, or cross a sentence end"] += missing
         kept = [
             i
@@ -114,38 +132,58 @@ class RecordDecoder(EventPipe[Report]):
         ]
         windows = [view.windows[i] for i in kept]
         report = Report(
-            [view.read(w) for w in windows], windows, [mentions[i] for i in kept], records
+            [view.read(w) for w in windows], spelled, windows, [mentions[i] for i in kept], records
         )
         return [report] if kept else []
 
+    def _sure(self, kind: str, values: list[Value], reading: Reading) -> list[Value]:
+        """The likely values. Of two roles that training never saw share one, the surer has it."""
+        apart = self.schema.extra.get("apart", {}).get(kind, ())
+        entity = reading.candidates.entity
+        return [
+            (role, mention, score)
+            for role, mention, score in values
+            if score >= self.argument_threshold
+            and not any(
+                entity[rival] == entity[mention]
+                and surer > score
+                and sorted((role, other)) in apart
+                for other, rival, surer in values
+            )
+        ]
+
     def decode(self, doc: Doc, report: Report, reading: Reading) -> list[Record]:
-        """Likely records in text order, without any that is only a part of a likelier one."""
-        starts = np.cumsum([0, *map(len, report.texts)])
-        holders: dict[object, list[set]] = defaultdict(list)
+        """Likely records in text order. One that a fuller one holds is left out, unless each is a
+        row of a table.
+        """
+        likely = [
+            (kind, score, sure)
+            for label, probability, values in reading.records
+            if (score := self.calibration.score(probability)) >= self.threshold
+            and (kind := self.labels[label]) not in self.skip_types
+            and (sure := self._sure(kind, values, reading))
+        ]
+        holders: dict[object, list[tuple[set, int]]] = defaultdict(list)
         records = []
-        for kind, score, values in sorted(reading.records, key=lambda record: -record.score):
-            values = [value for value in values if value[2] >= self.argument_threshold]
+        for kind, score, values in sorted(likely, key=lambda record: (-len(record[2]), -record[1])):
             content = {(kind, role, reading.candidates.entity[m]) for role, m, _ in values}
-            if score < self.threshold or not values or self.labels[kind] in self.skip_types:
+            keys = (m for role, m, _ in values if role == self.schema.extra["key_roles"][kind])
+            row = next((report.spelled.row[reading.places[m]] for m in keys), 0)
+            others = min((holders[value] for value in content), key=len)
+            if any(content <= other and (row == own or not row * own) for other, own in others):
                 continue
-            if any(
-                content <= other or other <= content
-                for value in content
-                for other in holders[value]
-            ):
-                continue
+            for value in content:
+                holders[value].append((content, row))
             arguments = []
             for role, mention, sure in values:
-                index = reading.candidates.sentence[mention]
-                span = Scored(0, *(reading.candidates.spans[mention] - starts[index]))
-                offsets = source_offsets(doc, report.windows[index], span)
-                label = self.schema.label(self.labels[kind], role)
+                start, end = reading.candidates.spans[mention]
+                place = reading.places[mention]
+                offsets = report.spelled.to_source(place, place + end - start)
+                label = self.schema.label(kind, role)
                 arguments.append(
                     Argument(doc, *offsets, role, rounded(sure), self.name, label=label)
                 )
-            for value in content:
-                holders[value].append(content)
-            records.append(Record(self.labels[kind], arguments, rounded(score), self.name))
+            records.append(Record(kind, arguments, rounded(score), self.name))
         return sorted(records, key=self._place)
 
     def _place(self, record: Record) -> tuple[object, ...]:
@@ -170,18 +208,36 @@ def key_roles(examples: Sequence[Example]) -> dict[str, str]:
     return {kind: counts.most_common(1)[0][0] for kind, counts in distinct.items()}
 
 
-def _folded(view: TextView, value: Argument | UnplacedArgument) -> str | None:
+def _roles_apart(examples: Sequence[Example]) -> dict[str, list[list[str]]]:
+    shared: dict[tuple[str, ...], list[bool]] = defaultdict(list)
+    for record in (record for example in examples for record in example.reference._.event_records):
+        for one, other in combinations(sorted(record.arguments, key=lambda a: a.role), 2):
+            shared[record.type, one.role, other.role].append(one.text == other.text)
+    apart = defaultdict(list)
+    for (kind, *roles), same in shared.items():
+        if len(same) >= _ENOUGH_RECORDS and sum(same) <= _SLIPS * len(same):
+            apart[kind].append(roles)
+    return dict(apart)
+
+
+def _folded(spelled: SpelledView, value: Argument | UnplacedArgument) -> str | None:
     if isinstance(value, UnplacedArgument):
         return None
-    return view.text[slice(*view.to_view(*value.offsets))]
+    return spelled.view.text[slice(*spelled.to_view(*value.offsets))]
 
 
-def _gold_mentions(gold: Doc, view: TextView, values: list[str]) -> Iterator[tuple[int, int]]:
+def _gold_mentions(gold: Doc, spelled: SpelledView, values: list[str]) -> Iterator[tuple[int, int]]:
     for record in gold._.event_records:
-        yield from (view.to_view(*a.offsets) for a in record.arguments if isinstance(a, Argument))
+        yield from (
+            spelled.to_view(*a.offsets) for a in record.arguments if isinstance(a, Argument)
+        )
     if store.is_set(gold, store.ENTITIES):
-        yield from (view.to_view(start, end) for _, start, end in store.get(gold, store.ENTITIES))
+        yield from (
+            spelled.to_view(start, end) for _, start, end in store.get(gold, store.ENTITIES)
+        )
     elif values:
         pattern = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
-        # The 500股 at the end of 1500股 is no mention of it.
-        yield from (m.span() for m in re.finditer(rf"(?!(?<=[\d.])\d)(?:{pattern})", view.text))
+        # The 500股 at the end of 1,500股 is no mention of it, and nor is the 45 of 45.6.
+        whole = rf"(?!(?<=[\d.])\d|(?<=\d,)\d{{3}})(?:{pattern})(?!(?<=\d)(?:[.,]?\d|%))"
+        spans = (match.span() for match in re.finditer(whole, spelled.view.text))
+        yield from (span for span in spans if spelled.is_written(*span))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc
 
-from ..annotations import CATCH_ALL, SAME, SIMULTANEOUS, Event, Relation
+from ..annotations import CATCH_ALL, SAME, SIMULTANEOUS, Event, Record, Relation
 from ..annotations.gold import Coverage
 from ..annotations.links import TEMPORAL
 
@@ -21,8 +21,22 @@ def _ends(link: Relation) -> tuple[object, ...]:
     return link.type, *(sorted(ends) if link.type in (SAME, SIMULTANEOUS) else ends)
 
 
+def _slots(record: Record) -> set[tuple[str, str, str]]:
+    return {(record.type, argument.role, argument.text) for argument in record.arguments}
+
+
 def judged(gold: Doc, found: Doc, by: str) -> Iterator[Judged]:
-    """The events, fills and links that `by` wrote. Time order is judged between right events."""
+    """The events, fills, links and records that `by` wrote.
+
+    Time order is judged between right events. A record is right if two thirds of its values are.
+    """
+    left = list(map(_slots, gold._.event_records))
+    for record in sorted(found._.event_records, key=lambda record: -(record.score or 0)):
+        own = _slots(record)
+        best = max(left, key=lambda slots: len(slots & own), default=set())
+        if record.by == by:
+            yield Judged(record.score, right := 3 * len(best & own) >= 2 * len(own))
+            left = [slots for slots in left if not right or slots is not best]
     covered = Coverage.of(gold)
     events = {(event.type, event.trigger) for event in gold._.events}
     values = {(e.trigger, a.role, a.text) for e in gold._.events for a in e.arguments}

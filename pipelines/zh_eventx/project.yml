@@ -15,8 +15,8 @@ vars:
 directories: ["corpus", "training"]
 
 workflows:
-  all: [convert, words, syntax, background, finance-teachers, finance, records, begin, distil, final, link-corpus, links, tellings, assemble, tune]
-  news: [convert, words, keep, begin, distil, final, link-corpus, links, tellings, assemble, tune]
+  all: [convert, words, syntax, background, finance-teachers, finance, begin, distil, final, link-corpus, links, tellings, records, assemble, tune]
+  news: [convert, words, keep, begin, distil, final, link-corpus, links, tellings, records, assemble, tune]
 
 commands:
   - name: convert
@@ -35,10 +35,10 @@ commands:
     outputs: [training/words.npz]
 
   - name: keep
-    help: "Take the tagger, the parser, finance_events and record_decoder from the shipped pipeline"
+    help: "Take the tagger, the parser and finance_events from the shipped pipeline"
     script: ["python scripts/keep_components.py zh_eventx/model training"]
     deps: [zh_eventx/model]
-    outputs: [training/syntax/model, training/finance_events/model, training/record_decoder/model]
+    outputs: [training/syntax/model, training/finance_events/model]
 
   - name: syntax
     help: "Train the character tagger and parser on what zh_core_web_sm, which must be installed, says"
@@ -50,10 +50,10 @@ commands:
     outputs: [corpus/tdt.jsonl, training/syntax/model]
 
   - name: background
-    help: "Write the text that has no financial event, or no record"
+    help: "Write the text that has no financial event"
     script: ["python scripts/make_background.py corpus"]
     deps: [corpus/tdt.jsonl, corpus/fewfc, corpus/cec, corpus/chfinann]
-    outputs: [corpus/quiet_events.jsonl, corpus/quiet_records.jsonl]
+    outputs: [corpus/quiet_events.jsonl]
 
   - name: finance-teachers
     help: "Train three table taggers on FewFC, two compact ones and BERT, and have them label remixes"
@@ -71,14 +71,6 @@ commands:
     script: ["python -m eventx_spacy train-component configs/finance_events.cfg --output training/finance_events ${vars.overrides}"]
     deps: [configs/finance_events.cfg, corpus/taught.jsonl, training/finance_second/model]
     outputs: [training/finance_events/model]
-
-  - name: records
-    help: "Train record_decoder on ChFinAnn, then briefly with repeated records too"
-    script:
-      - "python -m eventx_spacy train-component configs/records_first.cfg --output training/records_first ${vars.overrides}"
-      - "python -m eventx_spacy train-component configs/record_decoder.cfg --output training/record_decoder ${vars.overrides}"
-    deps: [configs/records_first.cfg, configs/record_decoder.cfg, corpus/chfinann, corpus/quiet_records.jsonl]
-    outputs: [training/record_decoder/model]
 
   - name: begin
     help: "Make the student: the shared encoder, and the four networks that are distilled with it"
@@ -103,8 +95,8 @@ commands:
 
   - name: link-corpus
     help: "Put the gold links and fills on events as they are found"
-    script: ["python scripts/make_link_corpus.py corpus training/final/model"]
-    deps: [corpus/news, corpus/cec, training/final/model, scripts/make_link_corpus.py]
+    script: ["python scripts/make_link_corpus.py corpus training/distilled"]
+    deps: [corpus/news, corpus/cec, training/distilled, scripts/make_link_corpus.py]
     outputs: [corpus/links]
 
   - name: links
@@ -119,6 +111,14 @@ commands:
     deps: [configs/tellings.cfg, corpus/links, training/distilled]
     outputs: [training/tellings/model]
 
+  - name: records
+    help: "Set ChFinAnn's kind of record out in tables and short notices, and train record_decoder"
+    script:
+      - "python scripts/make_notices.py corpus"
+      - "python -m eventx_spacy train-component configs/record_decoder.cfg --output training/record_decoder --processes ${vars.processes} ${vars.overrides}"
+    deps: [configs/record_decoder.cfg, labels/notices.yml, scripts/make_notices.py, corpus/chfinann, corpus/news, training/distilled]
+    outputs: [training/record_decoder/model]
+
   - name: assemble
     help: "Join the components as one pipeline"
     script: ["python scripts/assemble.py training training/assembled"]
@@ -127,6 +127,6 @@ commands:
 
   - name: tune
     help: "Calibrate the scores and choose the thresholds on dev, and write the shipped pipeline"
-    script: ["python scripts/tune.py training/assembled corpus/news/dev zh_eventx/model"]
-    deps: [training/assembled, corpus/news/dev, scripts/tune.py]
+    script: ["python scripts/tune.py training/assembled corpus zh_eventx/model"]
+    deps: [training/assembled, corpus/news/dev, corpus/chfinann/dev, scripts/tune.py]
     outputs: [zh_eventx/model]

@@ -30,8 +30,6 @@ changes:
     paths.dev: [corpus/news/dev, corpus/links/cec.dev.jsonl]
   finance:
     paths: {train: [corpus/fewfc/train, corpus/quiet_events.jsonl], dev: corpus/fewfc/dev, syntax: training/syntax/model}
-  records:
-    paths: {train: [corpus/chfinann/train, corpus/quiet_records.jsonl], dev: corpus/chfinann/dev}
 
 files:
   # The student as distillation finds it: its labels, its shapes, and a few steps.
@@ -103,15 +101,13 @@ files:
       paths.train: [corpus/fewfc/train, corpus/quiet_events.jsonl, corpus/taught.jsonl]
       training: {max_steps: 5500, batcher: {size: 2500, swap: 0.0}}
       training.optimizer.learn_rate.initial_rate: 0.002
-  records_first: [record_decoder, compact, records, {training.batcher.repeat: 0.0}]
   record_decoder:
     - record_decoder
-    - compact
-    - records
-    - components.*: {threshold: 0.7, argument_threshold: 0.5}
-      initialize.components.*.start_from: training/records_first/model:record_decoder
-      training: {max_steps: 1200, eval_frequency: 300}
-      training.optimizer.learn_rate.initial_rate: 0.001
+    - on_frozen
+    - paths: {train: [corpus/chfinann/train, corpus/notices.jsonl], dev: corpus/chfinann/dev}
+      components.*: {skip_plain_sentences: 0.75, model: {depth: 1, dropout: 0.15}}
+      training: {max_steps: 4000, eval_frequency: 400, batcher: {size: 5000, restyle: 0.25, repeat: 0.15}}
+      training.optimizer.learn_rate: {initial_rate: 0.003, warmup_steps: 50}
   syntax:
     - components: {tagger: {factory: eventx_character_tagger}, parser: {factory: eventx_character_parser}}
       corpora.train: {"@readers": spacy.Corpus.v1, path: corpus/syntax/train.spacy, gold_preproc: false}

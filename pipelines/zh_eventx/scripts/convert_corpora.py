@@ -11,6 +11,7 @@ from eventx_spacy.files import write_json_lines
 def main(corpora: Path, output: Path) -> None:
     """OUTPUT gets CORPUS/SPLIT/NAME.jsonl."""
     parts = [("cec", "train/ceec", corpora / "ceec")]
+    parts.append(("chfinann", "train/more", corpora / "chfinann/more_train.json"))
     for split in ("train", "dev", "test"):
         parts.append(("cec", f"{split}/cec", corpora / "cec" / split))
         parts += [(n, f"{split}/{n}", corpora / n / f"{split}.json") for n in ("fewfc", "chfinann")]

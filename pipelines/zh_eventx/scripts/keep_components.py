@@ -8,11 +8,7 @@ import typer
 from eventx_spacy.files import replacing
 from eventx_spacy.training.assemble import new_pipeline
 
-KEPT = {
-    "syntax": ["tagger", "parser"],
-    "finance_events": ["finance_events"],
-    "record_decoder": ["record_decoder"],
-}
+KEPT = {"syntax": ["tagger", "parser"], "finance_events": ["finance_events"]}
 
 
 def main(pipeline: str, training: Path) -> None:

@@ -1,8 +1,8 @@
-"""Write the text that teaches zh_eventx when to say nothing.
+"""Write the text that teaches finance_events when to say nothing.
 
-Every FewFC sentence has a financial event and every ChFinAnn document a record, so a model trained
-on them alone fires on anything. The labels written here are a rule's: text is taken to have no
-such event when it has none of the words that usually mark one.
+Every FewFC sentence has a financial event, so a model trained on them alone fires on anything. The
+labels written here are a rule's: text is taken to have no such event when it has none of the words
+that usually mark one.
 """
 
 import random
@@ -19,7 +19,6 @@ EVENT_WORDS = re.compile(
     "质押|抵押|转让|[收回并认]购|购[买入]|出售|受让|[增减]持|[投融增注出]资|入股|中标|担保"
     "|[起上]诉|诉讼|控告|判[决处刑]|[宣被改]判|裁[定决]|获刑|签[署订约]|合同|协议"
 )
-RECORD_WORDS = re.compile("质押|冻结|回购|[增减]持")
 
 
 def texts_of(path: Path) -> list[str]:
@@ -42,11 +41,10 @@ def without(words: re.Pattern[str], texts: list[str]) -> list[str]:
 
 
 def main(corpus: Path) -> None:
-    """CORPUS holds the converted corpora, and gains quiet_events.jsonl and quiet_records.jsonl."""
+    """CORPUS holds the converted corpora, and gains quiet_events.jsonl."""
     random.seed(0)
     news = texts_of(corpus / "cec/train/cec.jsonl") + texts_of(corpus / "cec/train/ceec.jsonl")
     general = texts_of(corpus / "tdt.jsonl")
-    finance = texts_of(corpus / "fewfc/train/fewfc.jsonl")
     announcements = texts_of(corpus / "chfinann/train/chfinann.jsonl")
 
     quiet = [
@@ -56,18 +54,6 @@ def main(corpus: Path) -> None:
     ]
     srsly.write_jsonl(
         corpus / "quiet_events.jsonl", ({"text": text, "events": []} for text in quiet)
-    )
-
-    other_finance = sample(without(RECORD_WORDS, finance), 100_000)
-    other_notices = ["".join(without(RECORD_WORDS, [text])) for text in announcements]
-    documents = [
-        *news,
-        *(text[:600] for text in general),
-        *("".join(other_finance[i : i + 4]) for i in range(0, len(other_finance), 4)),
-        *sample([text for text in other_notices if text], 30_000),
-    ]
-    srsly.write_jsonl(
-        corpus / "quiet_records.jsonl", ({"text": text, "records": []} for text in documents)
     )
 
 

@@ -10,7 +10,12 @@ from eventx_spacy.batching import by_size
 from eventx_spacy.files import write_json_lines
 from eventx_spacy.text import TextView
 
-SOURCES = ["news/articles.jsonl", "chfinann/train/*.jsonl", "fewfc/train/*.jsonl", "cec/train/*"]
+SOURCES = [
+    "news/articles.jsonl",
+    "chfinann/train/chfinann.jsonl",
+    "fewfc/train/*.jsonl",
+    "cec/train/*",
+]
 SIZE = 300
 # A shorter sentence may be anyone's.
 TELLING = 16

@@ -7,25 +7,30 @@ import spacy
 import typer
 from scipy.optimize import minimize
 from scipy.special import log_expit, logit
-from spacy.language import Language
 from spacy.tokens import Doc
 
 from eventx_spacy import from_dict, to_dict
 from eventx_spacy.corpora import read_corpus
 from eventx_spacy.files import replacing
+from eventx_spacy.pipeline import TableTagger
+from eventx_spacy.pipeline.base import EventPipe
 from eventx_spacy.pipeline.calibration import Calibration
 from eventx_spacy.scoring import Scores, event_types
 from eventx_spacy.training.judging import Judged, judged
 
-# For each component: the threshold to choose, the measure that it is chosen by, and its least.
+# For each corpus and component: the measure to choose by, and the thresholds to choose.
 PLAN = {
-    "news_triggers": ("threshold", "trigger", 0.2),
-    "news_arguments": ("argument_threshold", "argument_any", 0.2),
-    "event_coreference": ("threshold", "same_pair", 0.2),
-    "argument_filler": ("threshold", "argument_any", 0.2),
-    "temporal_linker": ("threshold", "temporal", 0.2),
-    "causal_tagger": ("threshold", "causal_pair", 0.2),
+    "news": {
+        "news_triggers": ("trigger", ["threshold"]),
+        "news_arguments": ("argument_any", ["argument_threshold"]),
+        "event_coreference": ("same_pair", ["threshold"]),
+        "argument_filler": ("argument_any", ["threshold"]),
+        "temporal_linker": ("temporal", ["threshold"]),
+        "causal_tagger": ("causal_pair", ["threshold"]),
+    },
+    "chfinann": {"record_decoder": ("record", ["threshold", "argument_threshold"])},
 }
+THRESHOLDS = np.arange(0.2, 0.61, 0.05).round(2).tolist()
 # Of thresholds this near the best F1, the highest is taken: a false result costs users more.
 TOLERANCE = 0.003
 EAGER = 0.1
@@ -44,40 +49,43 @@ def fitted(results: list[Judged]) -> list[float]:
     return minimize(loss, plain, bounds=[(0.1, 5), (-5, 5), (0, 5)]).x.round(2).tolist()
 
 
-def tuned(nlp: Language, name: str, gold: list[Doc], docs: list[Doc]) -> dict:
+def tuned(
+    pipe: EventPipe, measure: str, names: list[str], gold: list[Doc], docs: list[Doc]
+) -> dict:
     """The component's settings. It leaves its results, under those, on the Docs."""
-    (setting, measure, least), pipe = PLAN[name], nlp.get_pipe(name)
-    wanted, settings = list(map(to_dict, gold)), {}
+    wanted, settings, predicted = list(map(to_dict, gold)), {}, pipe.predict(docs)
 
-    def run(threshold: float) -> float:
+    def run(setting: str, threshold: float) -> float:
         setattr(pipe, setting, threshold)
-        pipe.set_annotations(docs, pipe.predict(docs))
-        return (
-            Scores(zip(wanted, map(to_dict, docs), strict=True), event_types(wanted))
-            .totals[measure]
-            .f
+        # Only the table tagger's network knows its threshold.
+        pipe.set_annotations(
+            docs, pipe.predict(docs) if isinstance(pipe, TableTagger) else predicted
         )
+        pairs = zip(wanted, map(to_dict, docs), strict=True)
+        return Scores(pairs, event_types(wanted)).totals[measure].f
 
-    if setting == "threshold":
-        run(EAGER)
-        results = [r for pair in zip(gold, docs, strict=True) for r in judged(*pair, name)]
-        settings["calibration"] = fitted(results)
-        pipe.calibration = Calibration.of(settings["calibration"])
-    scores = {
-        threshold: run(threshold) for threshold in np.arange(least, 0.71, 0.05).round(2).tolist()
-    }
-    settings[setting] = max(t for t, f in scores.items() if f >= max(scores.values()) - TOLERANCE)
-    print(name, settings, f"{measure} {100 * run(settings[setting]):.1f}", flush=True)
+    for name in names:
+        if name == "threshold":
+            run(name, EAGER)
+            results = [r for pair in zip(gold, docs, strict=True) for r in judged(*pair, pipe.name)]
+            settings["calibration"] = fitted(results)
+            pipe.calibration = Calibration.of(settings["calibration"])
+        scores = {threshold: run(name, threshold) for threshold in THRESHOLDS}
+        settings[name] = max(t for t, f in scores.items() if f >= max(scores.values()) - TOLERANCE)
+        print(pipe.name, settings, f"{measure} {100 * run(name, settings[name]):.1f}", flush=True)
     return settings
 
 
-def main(pipeline: Path, dev: Path, output: Path) -> None:
-    nlp, documents = spacy.load(pipeline), read_corpus(dev)
-    gold = [from_dict(nlp, data) for data in documents]
-    docs = list(nlp.pipe((data["text"] for data in documents), disable=list(PLAN)))
-    config = {"components": {name: tuned(nlp, name, gold, docs) for name in PLAN}}
+def main(pipeline: Path, corpus: Path, output: Path) -> None:
+    nlp, settings = spacy.load(pipeline), {}
+    for name, plan in PLAN.items():
+        documents = read_corpus(corpus / name / "dev")
+        gold = [from_dict(nlp, data) for data in documents]
+        later = [component for part in PLAN.values() for component in part]
+        docs = list(nlp.pipe((data["text"] for data in documents), disable=later))
+        settings |= {own: tuned(nlp.get_pipe(own), *plan[own], gold, docs) for own in plan}
     with replacing(output) as temporary:
-        spacy.load(pipeline, config=config).to_disk(temporary)
+        spacy.load(pipeline, config={"components": settings}).to_disk(temporary)
 
 
 if __name__ == "__main__":
