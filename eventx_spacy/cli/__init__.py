@@ -17,6 +17,7 @@ from .evaluate import evaluate
 from .extract import extract
 from .package import package
 from .present import render, show
+from .serve import serve
 from .train import train, train_component
 from .types import types
 
@@ -26,7 +27,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (extract, show, render, types, convert, check, train, evaluate, package):
+for command in (extract, show, render, serve, types, convert, check, train, evaluate, package):
     app.command()(command)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
     train_component

@@ -1,28 +1,28 @@
 """One self-contained HTML page, with no script.
 
 displaCy's span view is not used: it works on tokens, and its labels collide over short Chinese
-spans. Here each event has a colour, and overlapping marks stack as underlines.
+spans. Here each event has a number, and overlapping marks stack as underlines.
 """
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import jinja2
 from spacy.tokens import Doc
 
-from ..annotations import CAUSES, Argument, Event, store
+from ..annotations import CAUSES, SAME, Argument, Event, Record, UnplacedArgument, store, to_dict
 from ..text import view_of
 from .graph import causal_chains
-from .shown import role_name, shown_events
-from .tables import by_role
+from .happenings import RECORD_TYPES, happenings, one_line
+from .overview import NAMES, Overview, colour_of
+from .rows import HEADINGS
+from .shown import shown_events
 
-_COLOURS = 8
 _MOST_LANES = 6
 
 
@@ -41,6 +41,7 @@ class Mark(NamedTuple):
     kind: str  # trigger, argument or value
     label: str
     number: int  # of its event, from 1
+    colour: str
     lane: int = 0
 
 
@@ -66,17 +67,19 @@ class Block:
             yield text[start:end], open_marks, ending
 
 
+def _label(argument: Argument | UnplacedArgument) -> str:
+    return argument.label or HEADINGS.get(argument.role, argument.role)
+
+
 def _marks(doc: Doc, events: list[Event]) -> Iterator[Mark]:
     for number, event in enumerate(events, 1):
-        start, end = event.trigger.offsets
-        yield Mark(start, end, "trigger", event.type, number)
-        yield from (
-            Mark(a.start_char, a.end_char, "argument", role_name(a), number) for a in event.stated
-        )
-    values = (a for record in doc._.event_records for a in record.arguments)
+        colour = colour_of(event.type)
+        yield Mark(*event.trigger.offsets, "trigger", event.type, number, colour)
+        yield from (Mark(*a.offsets, "argument", _label(a), number, colour) for a in event.stated)
     yield from {
-        Mark(a.start_char, a.end_char, "value", role_name(a), 0): None
-        for a in values
+        Mark(*a.offsets, "value", _label(a), 0, colour_of(record.type)): None
+        for record in doc._.event_records
+        for a in record.arguments
         if isinstance(a, Argument)
     }
 
@@ -117,43 +120,56 @@ def _blocks(doc: Doc, events: list[Event]) -> list[Block]:
     return blocks
 
 
+def _tables(doc: Doc) -> Iterator[tuple[str, list[str], list[Record]]]:
+    by_type = defaultdict(list)
+    for record in doc._.event_records:
+        by_type[record.type].append(record)
+    for kind, records in by_type.items():
+        fullest = sorted(records, key=lambda record: -len(record.arguments))
+        yield kind, list({_label(a): None for r in fullest for a in r.arguments}), records
+
+
+def _cell(record: Record, label: str) -> str:
+    return "; ".join(a.text for a in record.arguments if _label(a) == label)
+
+
 def record_tables(doc: Doc) -> list[tuple[str, list[str], list[dict[str, str]]]]:
     """For each record type: its name, the roles in use, and each record's values by role."""
-    tables = defaultdict(list)
-    for record in doc._.event_records:
-        tables[record.type].append(by_role((role_name(a), a.text) for a in record.arguments))
     return [
-        (
-            kind,
-            list({role: None for row in sorted(rows, key=len, reverse=True) for role in row}),
-            rows,
-        )
-        for kind, rows in tables.items()
+        (kind, roles, [{role: _cell(record, role) for role in roles} for record in records])
+        for kind, roles, records in _tables(doc)
     ]
 
 
-def _describe(doc: Doc, place: int) -> dict[str, Any]:
+def _describe(doc: Doc, anchor: str, overview: Overview) -> dict[str, Any]:
     events, links = shown_events(doc), defaultdict(list)
     numbers = {event.key: number for number, event in enumerate(events, 1)}
     for link in doc._.event_relations:
-        if link.type != CAUSES and link.target.key in numbers:
+        if link.type not in (CAUSES, SAME) and link.target.key in numbers:
             links[link.source.key].append(link)
+    everything, repeats = doc._.events, dict[str, str]()
+    for one in happenings(to_dict(doc)):
+        tellings = [everything[i] for i in sorted(one.events) if everything[i].key in numbers]
+        if one.is_record:
+            overview.add(one, anchor, tellings)
+            repeats |= {event.key: "记录" for event in tellings}
+        elif tellings:
+            overview.add(one, f"{anchor}-{numbers[tellings[0].key]}", tellings)
+            repeats |= {event.key: str(numbers[tellings[0].key]) for event in tellings[1:]}
     return {
         "name": store.get(doc, store.ID) if store.is_set(doc, store.ID) else None,
-        "anchor": f"eventx-{place}",
+        "date": store.read_fact(doc, "date"),
+        "meta": store.read_fact(doc, "meta") or {},
+        "anchor": anchor,
         "text": view_of(doc).source,
+        "found": [*events, *doc._.event_records],
         "numbers": numbers,
+        "repeats": repeats,
         "blocks": _blocks(doc, events),
         "chains": causal_chains(doc),
         "links": links,
-        "tables": record_tables(doc),
+        "tables": list(_tables(doc)),
     }
-
-
-def one_line(text: str) -> str:
-    """A value without the line breaks that a PDF put into it."""
-    joined = re.sub(r"(?<=[A-Za-z])[\r\n]+(?=[A-Za-z])", " ", text)
-    return "".join(joined.splitlines())
 
 
 @cache
@@ -164,16 +180,17 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"one_line": one_line, "role_name": role_name}
+    templates.filters |= {"one_line": one_line, "label": _label, "colour": colour_of, "cell": _cell}
+    templates.globals |= {"names": NAMES, "record_types": RECORD_TYPES}
     return templates
 
 
 def render(docs: Doc | Iterable[Doc]) -> Html:
     """A page for one Doc or for several."""
-    described = list(map(_describe, [docs] if isinstance(docs, Doc) else docs, count()))
-    fragment = (
-        _templates().get_template("documents.html").render(documents=described, colours=_COLOURS)
-    )
+    overview, each = Overview(), enumerate([docs] if isinstance(docs, Doc) else docs)
+    described = [_describe(doc, f"eventx-{place}", overview) for place, doc in each]
+    template = _templates().get_template("documents.html")
+    fragment = template.render(documents=described, overview=overview)
     page = Html(_templates().get_template("page.html").render(fragment=fragment))
     page.fragment = fragment
     return page
