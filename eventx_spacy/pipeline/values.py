@@ -21,19 +21,19 @@ def set_values(doc: Doc) -> Doc:
     if not layers:
         return doc
     # Words that several events share mean one thing, and the past if any of them happened.
-    statuses: dict[tuple[int, int], str | None] = {}
+    statuses: dict[tuple[int, int] | str, str | None] = {}
     for row in (row for rows in layers.values() for row in rows):
         for argument in row["arguments"]:
-            if isinstance(place := _place(argument), tuple) and not argument.get("lender"):
-                if statuses.get(place) != "happened":
-                    statuses[place] = row.get("status") or statuses.get(place)
-    meaning = cache(Meanings(doc, statuses).of)
+            known = statuses.get(place := _place(argument))
+            if known != "happened" and not argument.get("lender"):
+                statuses[place] = row.get("status") or known
+    meaning = cache(Meanings(doc).of)
 
     def valued(argument: Row) -> Row:
         if "value" in argument:
             return argument
         place = _place(argument)
-        value = meaning(argument["role"], place, statuses.get(place))  # type: ignore[arg-type]
+        value = meaning(argument["role"], place, statuses.get(place))
         return argument | {"value": dict(value)} if value else argument
 
     for name, rows in layers.items():

@@ -7,6 +7,7 @@ from spacy.language import Language
 
 from .. import __version__
 from ..pipeline.base import EventPipe
+from ..pipeline.values import FACTORY as VALUES
 from .plan import CAUSAL, FILLS, OTHER, RECORDS, SAME, TABLE, TEMPORAL, TRIGGERS, Part
 
 _STAGES = [
@@ -53,8 +54,11 @@ def extend(
     nlp = new_pipeline(base or next(iter(trained.values())))
     old = event_pipes(base)
     taken = {name for name, _, _ in old}
+    last = []
     for name in base.pipe_names if base else ():
-        if name not in taken:
+        if base and base.get_pipe_meta(name).factory == VALUES:
+            last.append(name)
+        elif name not in taken:
             nlp.add_pipe(name, source=base)
     old = old if keep_base else []
     names = {part: _unused(part.name, taken) for part in trained}
@@ -81,6 +85,8 @@ def extend(
                 add_copy(nlp, base, name, name, **settings)
                 if name in base.disabled:
                     nlp.disable_pipe(name)
+    for name in last:
+        nlp.add_pipe(name, source=base)
     return nlp
 
 

@@ -1,8 +1,7 @@
 """Which sort of value an argument has, and what the document adds to its words."""
 
 import re
-from collections.abc import Collection
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from spacy.tokens import Doc
 
@@ -37,18 +36,12 @@ def _sort_of(role: str) -> str | None:
 
 
 class Meanings:
-    """The values of one document's arguments, whose offsets are `spans`."""
+    """The values of one document's arguments."""
 
-    def __init__(self, doc: Doc, spans: Collection[tuple[int, int]]) -> None:
-        self.doc, self.view, self.spans = doc, view_of(doc), spans
-
-    @cached_property
-    def _calendar(self) -> Calendar:
-        return Calendar(self.view, store.read_fact(self.doc, "date"))
-
-    @cached_property
-    def _names(self) -> Names:
-        return Names(self.view, self.spans)
+    def __init__(self, doc: Doc) -> None:
+        self.doc, self.view = doc, view_of(doc)
+        self._calendar = Calendar(self.view, store.read_fact(doc, "date"))
+        self._names = Names(self.view)
 
     def of(self, role: str, place: tuple[int, int] | str, status: str | None) -> Value | None:
         """`place` is the argument's offsets, or its words if they are not in the text."""
@@ -63,6 +56,8 @@ class Meanings:
             return self._names.name(words, written_in(view, start, end))
         if sort == "detail" or len(words) > 100:
             return None
+        if "\n" in (place if isinstance(place, str) else view.source[slice(*place)]):
+            words = re.sub(r"(?<=\d) (?=\d)(?!\d\d?:)", "", words)  # wrapped in a narrow cell
         if sort == "days":
             return self._calendar.days(
                 words, *((start, end) if view is self.view else (0, 0)), status
@@ -77,10 +72,11 @@ class Meanings:
 
     def _number(self, words: str, start: int, end: int) -> Value | None:
         source = self.view.source
-        before, after = fold(source[max(start - 6, 0) : start]), source[end : end + 12]
-        after = fold(re.sub("[\r\n]", "", after.split("\t")[0]))
+        before = fold(source[max(start - 12, 0) : start])
         cell = tables_of(self.doc).cell_at(start) if re.search(r"[\d万亿]$", words) else None
-        if not cell:
-            return number(words, before, after)
-        heading, note = ("".join(fold(part).split()) for part in (cell.heading, cell.note))
-        return number(words, before, fold(source[end : cell.end]), unit_stated(heading, note))
+        if cell:
+            heading, note = ("".join(fold(part).split()) for part in (cell.heading, cell.note))
+            return number(words, before, fold(source[end : cell.end]), unit_stated(heading, note))
+        after = fold(source[end : end + 12].split("\t")[0])
+        label = re.search(r"\(\D+\)(?= *[:为]? *$)", before)  # 合同金额(万元):3200
+        return number(words, before, after, unit_stated(label[0]) if label else "")
