@@ -17,11 +17,16 @@ _CLAUSE = re.compile(r"""(?:[\w·&.' -]|,(?= ?(?:ltd|inc|l\.p))|\([^()称"]{2,8}
 # Words that come before a name. The weak ones are also found inside names: 华为, 协和.
 _STRONG = (
     r"股东|[子孙母]公司|控制人|行动人|关联方|[收接]到|[招投中]标人|业主|通过|根据|关于|委托|持有|确[定认]"
-    r"|收购|旗下|[下所]属|[近\d]日|[与的给及]|--|^[\d.]+|^(?:[为对向由在经据]|现就|基于)+"
+    r"|收购|旗下|[下所]属|[近\d]日|[与的给及了]|公司[和向对]|[原被]告|实控人|--|^[\d.]+|^(?:[为对向由在经据]|现就|基于)+"
 )
 _WEAK = "[和为对向由在于将是系从被以即受按]|(?<!财)经(?![济纬贸])|同意|公司|企业|单位|[年月]"
+_PLACE = re.compile(
+    "[中美英德法韩]国|中[华央]|北京|上海|天津|重庆|深圳|香港|[河湖][南北]|[山广][东西]|江[苏西]|[海云]南"
+    "|浙江|安徽|福建|四川|贵州|陕西|甘肃|青海|辽宁|吉林|黑龙江|内蒙古|宁夏|新疆|西藏"
+)
 _TITLE = re.compile(
-    r"(?:^|(?<=[\d ]))[^\W\d][\w()]{1,28}?有限(?:责任)?公司(?=$|关于|董事会|第|\d|.{0,20}公告)"
+    r"(?:^|(?<=\d{3})|(?<= ))[^\W\d元](?:[^\W的与]|[()]){1,28}?有限(?:责任)?公司"
+    r"(?=$|关于|董事会|第|\d|.{0,20}公告)"
 )
 _TICKER = re.compile(r"(?:证券|股票)简称:(\S{2,8}?)(?=公告|编号|证券|股票|债券|[、 ]|$)")
 _OWN = {"公司", "本公司", "我公司", "我司", "上市公司"}
@@ -57,7 +62,17 @@ class Names:
         core = min((match.start(1) for match in cores if match), default=None)
         cuts = re.finditer(_STRONG if core is None else f"{_STRONG}|{_WEAK}", clause[0][:core])
         start = clause.start() + max((cut.end() for cut in cuts), default=0)
-        return written_in(self.view, start, end).strip() if end - start > 3 else None
+        if core is not None:
+            # Before its distinctive part, a name has only its place.
+            lead = text[start : clause.start() + core]
+            if place := _PLACE.search(text, start, start + len(lead) + 1):
+                start = place.start()
+            elif not 1 < len(lead) < 5 and not re.match("..[市县区]", lead):
+                start += len(lead)
+        several = re.search("公司[及和与]", text[start:end])
+        return (
+            written_in(self.view, start, end).strip() if end - start > 3 and not several else None
+        )
 
     @cached_property
     def _full(self) -> dict[str, str | None]:
