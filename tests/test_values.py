@@ -171,6 +171,7 @@ def test_a_given_date_comes_before_a_stated_one():
     5000万美元（约合3.6亿元） 50000000 USD
     壹佰贰拾万零伍元陆角整 1200005.6 CNY
     壹亿柒拾零元零角叁分（100,000,070.03元） 100000070.03 CNY
+    捌仟陆佰柒拾零元零角叁分 8670.03 CNY
     三成 30 %
     七成五 75 %
     百分之三点五 3.5 %
@@ -317,6 +318,30 @@ def test_training_on_a_base_keeps_values_last():
     base.add_pipe("eventx_values", "values")
     nlp = extend(base, {TRIGGERS: new}, {"其他"}, set(), keep_base=True)
     assert nlp.pipe_names == ["sentencizer", "events", "triggers", "values"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "stated", "sums"),
+    [
+        ("1、合同总金额：人民币1,200万元；", [], [12000000]),
+        ("合同价款：\n签约合同价为35万美元。", [], [350000]),
+        ("注册资本：500万元", [], []),
+        ("合同金额：1万元\n合同金额：2万元", [], []),
+        ("合同金额：1万元至2万元", [], []),
+        ("合同金额：3万元", [{"role": "Amount", "start": 6, "end": 9}], [30000]),
+    ],
+)
+def test_one_event_takes_the_one_labelled_sum(lines, stated, sums):
+    nlp = spacy.blank("zh")
+    nlp.add_pipe("eventx_labelled_sums")
+    nlp.add_pipe("eventx_values")
+    events = [
+        {"type": "签署合同", "trigger": {"start": 0, "end": 2}},
+        {"type": "签署合同", "trigger": {"start": 4, "end": 6}, "arguments": stated},
+    ]
+    doc = nlp(from_dict(nlp, {"text": f"签约公告签订3万元合同。\n{lines}", "events": events}))
+    assert [a.value["number"] for event in doc._.events for a in event.arguments] == sums
+    assert to_dict(doc) == to_dict(nlp(doc))
 
 
 def test_a_doc_without_layers_gains_none():

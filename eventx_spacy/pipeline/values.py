@@ -8,8 +8,14 @@ from spacy.tokens import Doc
 from ..annotations import extensions, store
 from ..annotations.store import EVENTS, RECORDS, Row
 from ..values import Meanings
+from ..values.sums import LabelledSums
 
-FACTORY = "eventx_values"
+FACTORY, SUMS = "eventx_values", "eventx_labelled_sums"
+
+
+@Language.factory(SUMS)
+def make_labelled_sums(nlp: Language, name: str) -> LabelledSums:
+    return LabelledSums(name)
 
 
 @Language.component(FACTORY)

@@ -6,8 +6,8 @@ import spacy
 from spacy.language import Language
 
 from .. import __version__
+from ..pipeline import values
 from ..pipeline.base import EventPipe
-from ..pipeline.values import FACTORY as VALUES
 from .plan import CAUSAL, FILLS, OTHER, RECORDS, SAME, TABLE, TEMPORAL, TRIGGERS, Part
 
 _STAGES = [
@@ -56,7 +56,7 @@ def extend(
     taken = {name for name, _, _ in old}
     last = []
     for name in base.pipe_names if base else ():
-        if base and base.get_pipe_meta(name).factory == VALUES:
+        if base and base.get_pipe_meta(name).factory in (values.SUMS, values.FACTORY):
             last.append(name)
         elif name not in taken:
             nlp.add_pipe(name, source=base)

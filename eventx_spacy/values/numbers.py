@@ -34,7 +34,7 @@ _ASIDE = re.compile(
     rf"\([^()]*(?:\d|{_HAN}{{3}})[^()]*\)?|(?<=..),?(?:约合|折合).*|(?<=\D) | (?=\D)"
 )
 _CAPITALS = re.compile("[壹贰叁肆伍陆柒捌玖拾][零壹贰叁肆伍陆柒捌玖拾佰仟万亿]+[元圆][^(),]*")
-_CENTS = re.compile(f"(?<=[元圆])零?(?:({_DIGIT})角)?(?:({_DIGIT})分)?")
+_CENTS = re.compile(f"(?<=[元圆])(?:零(?!角))?(?:({_DIGIT})角)?(?:({_DIGIT})分)?")
 _FRACTION = re.compile(rf"([百千万]|{_HAN}+)分之({_NUMERAL})|(?<![\d/.])(\d)/(\d\d?)(?![\d/])")
 _TENTHS = re.compile(rf"({_DIGIT}|十|\d(?:\.\d)?)成({_DIGIT}|半)?(?![员人年])")
 _YEARS = re.compile(rf"\D*?({_NUMERAL})年[零又]?(?:({_NUMERAL})个月|半)")
@@ -58,7 +58,7 @@ def decimal(numeral: str) -> Decimal:
     if numeral[0].isdecimal():
         return Decimal(numeral.replace(",", ""))
     whole = "一" * (numeral[0] in "百千万亿") + re.sub("[〇o0]", "零", numeral)
-    return Decimal(str(cn2an(whole, "smart")))
+    return Decimal(str(cn2an(re.sub("(?<=[拾佰仟万])零$", "", whole), "smart")))
 
 
 def _amount(figure: str) -> Decimal:
