@@ -27,7 +27,7 @@ const show = (gather) => busy(async () => {
   $("result").replaceChildren();
   const documents = await gather();
   if (!documents.length) return;
-  const body = JSON.stringify(documents.map((one) => ({ date: $("date").value || null, ...one })));
+  const body = JSON.stringify(documents);
   const html = await (await post("extract?format=html", body)).text();
   $("result").append(new DOMParser().parseFromString(html, "text/html").querySelector(".eventx"));
   shown = body;
@@ -41,7 +41,7 @@ async function read(files) {
       documents.push(...found.documents);
       found.problems.forEach(complain);
     } catch (error) {
-      complain(`未能读取 ${file.name}：${error.message}`);
+      complain(`未能读取 ${file.name}：${error.message.replace(`${file.name}: `, "")}`);
     }
   }
   $("files").value = "";
@@ -50,7 +50,7 @@ async function read(files) {
 
 $("input").onsubmit = (event) => {
   event.preventDefault();
-  show(() => [{ text: $("text").value }]);
+  show(() => [{ text: $("text").value, date: $("date").value || null }]);
 };
 $("files").onchange = () => show(() => read([...$("files").files]));
 ondragover = (event) => event.preventDefault();
