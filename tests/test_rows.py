@@ -153,6 +153,30 @@ def test_the_steps_of_a_buy_back_are_not_added_to_its_total():
     ]
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "counted"),
+    [
+        ("首次回购", "截至月末累计回购", [3_000_000]),
+        ("向甲回购", "向乙回购", [1_000_000, 3_000_000]),
+        ("截至月末一期累计回购", "截至月末二期累计回购", [1_000_000, 3_000_000]),
+    ],
+)
+def test_a_record_that_a_running_total_includes_is_only_on_its_own_sheet(
+    first, second, counted, tmp_path
+):
+    pairs = (first, "100万股"), (second, "300万股")
+    items = (("EquityRepurchase", {"方式": how, "RepurchasedShares": n}) for how, n in pairs)
+    found = book(tmp_path, document(*items))
+    assert [row["数量"] for row in read(found["事件"])] == counted
+    assert sorted(row["RepurchasedShares"] for row in read(found["股份回购"])) == [1e6, 3e6]
+
+
+def test_a_plan_is_not_merged_with_what_was_done():
+    items = ("回购", {"Amount": "3.2亿元", "status": "planned"}), ("回购", {"Time": "5月8日"})
+    data = document(*items, relations=[link("SAME", 0, 1)])
+    assert cells(data, "状态", "金额") == [("计划", 320_000_000), ("已发生", None)]
+
+
 def test_the_catch_all_type_has_a_row_only_in_a_causal_link():
     items = ("其他", {"Subject": "刹车"}), ("事故", {}), ("其他", {"Subject": "司机"})
     data = document(*items, relations=[link("CAUSES", 0, 1)])
@@ -166,11 +190,16 @@ def test_the_catch_all_type_has_a_row_only_in_a_causal_link():
         ({}, {"Subject": "青川汽车股份有限公司", "Quantity": "20130辆"}, True),
         ({}, {"Time": None}, True),
         ({"Quantity": None}, {"Quantity": None}, True),
+        ({"Time": "7月3日"}, {"Time": "7月3日", "Quantity": None, "Location": "青川"}, False),
+        ({"Time": "7月3日", "Quantity": None}, {"Time": "7月3日晚", "Quantity": None}, True),
+        ({"Time": "7月3日"}, {"Time": "7月4日"}, False),
+        ({"Time": None, "Quantity": "5%"}, {"Time": None, "Quantity": "5%"}, False),
         ({}, {"Subject": "远航汽车"}, False),
         ({}, {"Quantity": "3万辆"}, False),
         ({}, {"Time": "6月1日"}, False),
         ({}, {"status": "negated"}, False),
         ({"Amount": "3.2亿元"}, {"Amount": "3.2亿美元"}, False),
+        ({"Object": "1型车"}, {"Object": "11型车"}, False),
         ({"Subject": "该公司"}, {"Subject": "该公司"}, False),
         ({"Quantity": None}, {"Time": None}, False),
     ],

@@ -38,10 +38,10 @@ _FINER = {
 _ROLE_OF = {name: role for role in ROLES for name in [role, *_FINER.get(role, "").split()]}
 # A record of these types is a running total, of which the text also tells the steps.
 _TOTALS = ("回购", "增持", "减持")
+_RUNNING = re.compile("(累计|合计|总共|截[至止]).*回购(?!专用)")
 _NEAR = 64  # happenings of its type that each is compared with, so that cost is linear
 _PRONOUN = re.compile(r"[本该此我]?(上市)?(公司|集团)?|[其他她它]们?")
 _LEGAL_FORM = re.compile(r"(?<=..)(股份|有限|责任|集团|控股|公司|先生|女士)+$")
-_ROUNDED = re.compile("[约近超逾余多]|左右|以上")
 
 
 class Said(NamedTuple):
@@ -59,10 +59,14 @@ class Said(NamedTuple):
     days: tuple[str, str] | None
 
     @property
+    def is_rounded(self) -> bool:
+        return bool(re.search("[约近超逾余多]|左右|以上", self.key))
+
+    @property
     def slack(self) -> float:
         """How far off the number may be: its last written digit, or more if it says so."""
         size, digits = abs(self.number or 0), re.search(r"[1-9][\d.]*", self.key.replace(",", ""))
-        if _ROUNDED.search(self.key):
+        if self.is_rounded:
             return 0.1 * size
         return size * min(1 / float(digits[0].replace(".", "")), 0.03) * 0.99 if digits else 0
 
@@ -100,12 +104,15 @@ def agrees(one: Said, other: Said) -> bool | None:
         close = abs(one.number - other.number) <= max(one.slack, other.slack)
         return close and (one.role != "Amount" or len({one.unit, other.unit} - {None}) < 2)
     if one.days and other.days:
-        return one.days[0] <= other.days[1] and other.days[0] <= one.days[1]
+        both = max(one.days[0], other.days[0]), min(one.days[1], other.days[1])
+        return both in (one.days, other.days)
     if not (one.key and other.key):
         return None
     if one.role in (*FIGURES, "Time"):
         return one.key == other.key
-    return one.key in other.key or other.key in one.key
+    short, long = sorted((one.key, other.key), key=len)
+    # 1号线 is not 11号线.
+    return short in long and {*re.findall(r"\d+", short)} <= {*re.findall(r"\d+", long)}
 
 
 def compare(one: Iterable[Said], other: Iterable[Said]) -> dict[str, bool]:
@@ -123,10 +130,12 @@ class Happening:
 
     item: Json
     type: str
+    trigger: str
     said: list[Said]
     status: str | None
     score: float | None
     events: list[int] = field(default_factory=list)
+    steps: list["Happening"] = field(default_factory=list)  # records that its total includes
 
     @property
     def is_record(self) -> bool:
@@ -168,7 +177,9 @@ def told(data: Json, *, finer_only: bool = False) -> Iterator[Happening]:
             said = [_said(argument, kind, data["text"]) for argument in arguments]
             events = [index] if layer == "events" else []
             status = item.get("status") if events else "happened"
-            yield Happening(item, kind, said, status, item.get("score"), events)
+            at = item.get("trigger")
+            trigger = one_line(data["text"][at["start"] : at["end"]]) if at else ""
+            yield Happening(item, kind, trigger, said, status, item.get("score"), events)
 
 
 def _richest_first(tellings: Iterable[Happening]) -> list[Happening]:
@@ -176,14 +187,15 @@ def _richest_first(tellings: Iterable[Happening]) -> list[Happening]:
 
 
 def _retells(event: Happening, other: Happening) -> bool:
-    """Whether nothing is at odds, and the event has the other's figure or says nothing new."""
+    """Whether nothing is at odds, and the event has the other's figure or only repeats it."""
     same = compare(event.said, other.said)
     if other.is_record:
         same.pop("Detail", None)
     if not all(same.values()) or (event.status or other.status) != (other.status or event.status):
         return False
     news = {said.role for said in event.said if said.key} - same.keys()
-    return bool(same.keys() & FIGURES) or (bool(same) and not news)
+    repeats = bool(same) and not news and event.trigger == other.trigger
+    return repeats or bool(same.keys() & FIGURES)
 
 
 def _is_part(event: Happening, record: Happening) -> bool:
@@ -203,18 +215,50 @@ def _is_part(event: Happening, record: Happening) -> bool:
     return all((a.number or 0) <= (b.number or 0) for a, b in pairs if agrees(a, b) is False)
 
 
+def _buy_backs(records: list[Happening], text: str) -> list[Happening]:
+    """The records, but those that a running total includes, such as the first day's purchase."""
+
+    def lead_in(record: Happening) -> str:
+        at = next((said.start for said in record.of(*FIGURES) if said.start), 0)
+        return re.split("[。：；]", text[max(at - 150, 0) : at])[-1]
+
+    def size(record: Happening) -> float:
+        return max((said.number or 0 for said in record.of("Quantity")), default=0)
+
+    def includes(total: Happening, step: Happening) -> bool:
+        same = compare(total.said, step.said)
+        runs = bool(_RUNNING.search(lead_in(total))) or "首次" in lead_in(step)
+        # Two that each run up to a day may be of two programmes.
+        within = runs and "截至" not in lead_in(step)
+        return same.get("Subject", True) and (within or any(map(same.get, FIGURES)))
+
+    kept: list[Happening] = []
+    for record in sorted(records, key=size, reverse=True):
+        total = next((total for total in kept[:_NEAR] if includes(total, record)), None)
+        (total.steps if total else kept).append(record)
+        if total and total.score:
+            total.score = max(total.score, record.score or 0)
+    return kept
+
+
 def happenings(data: Json) -> list[Happening]:
     """Records first, and then the events that no record covers, in text order."""
     everything = list(told(data))
     found = [one for one in everything if one.is_record]
     events = everything[len(found) :]
+    totals = set(_buy_backs([one for one in found if one.type == "回购"], data["text"]))
+    found = [one for one in found if one.type != "回购" or one in totals]
     groups = DisjointSet(range(len(events)))
     for link in data.get("relations") or ():
         if link["type"] == SAME:
             groups.merge(link["source"], link["target"])
-    merged = []
-    for group in sorted(map(sorted, groups.subsets())):
-        best, *others = _richest_first(events[i] for i in group)
+    tellings, merged = defaultdict(list), []
+    done = {groups[index] for index, event in enumerate(events) if event.status == "happened"}
+    for index, event in enumerate(events):
+        # A plan's ceiling is not what was done, though a link may join the two.
+        tellings[groups[index], event.status == "planned" and groups[index] in done].append(event)
+    for group in tellings.values():
+        best, *others = _richest_first(group)
         for other in others:
             best.absorb(other)
         merged.append(best)

@@ -49,7 +49,9 @@ class Ids:
 
     def number(self, one: Happening, published: date | None, taken: set[int]) -> int:
         """`taken` holds the numbers of the document's other happenings."""
-        said = [s._replace(text="", label="") for s in one.said if s.key]
+        said = [
+            s._replace(text="", label="", days=s.days or _yearless(s)) for s in one.said if s.key
+        ]
         said = [s for s in said if s.role != "Time" or s.days]
         names = [(s.role, s.key) for s in said if s.role in PARTIES and _is_name(s)]
         marks = [s.days or f"{s.number:.0e}" for s in said if _is_mark(s)]
@@ -65,6 +67,12 @@ class Ids:
         for key in keys:
             self._known[key] = [(self.count, said, published), *self._known[key][: _CANDIDATES - 1]]
         return self.count
+
+
+def _yearless(said: Said) -> tuple[str, str] | None:
+    """A day that has no value, as the document has no date. It agrees only with its like."""
+    days = re.findall(r"(?:\d+年)?\d+月\d+(?=[日号])", said.key) if said.role == "Time" else ()
+    return (days[0], days[0]) if days else None
 
 
 def _is_name(said: Said) -> bool:
@@ -85,7 +93,9 @@ def _is_same(one: list[Said], other: list[Said], days_apart: int) -> bool:
     marks = compare(filter(_is_mark, one), filter(_is_mark, other))
     # A party or a figure that only one of them gives might be what tells them apart.
     lone = {s.role for s in one + other if s.role in (*PARTIES, *FIGURES, "Detail")} - same.keys()
-    return any(marks.values()) and len(same) - len(lone) >= 2
+    # An index falls by 1%, or by about a hundred points, on many days.
+    vague = "Time" not in marks and all(s.unit == "%" or s.is_rounded for s in one if _is_mark(s))
+    return any(marks.values()) and len(same) - len(lone) >= 2 + vague
 
 
 def as_date(text: str | None) -> date | str | None:
@@ -120,14 +130,8 @@ def meta_of(data: Json) -> Row:
     }
 
 
-def _trigger(one: Happening, text: str) -> str | None:
-    trigger = one.item.get("trigger")
-    return trigger and one_line(text[trigger["start"] : trigger["end"]])
-
-
-def _brief(one: Happening, text: str) -> str:
-    words = "".join(said.text for said in one.of("Subject")[:1]) + (_trigger(one, text) or "")
-    return f"{one.type}（{words}）"
+def _brief(one: Happening) -> str:
+    return f"{one.type}（{''.join(said.text for said in one.of('Subject')[:1])}{one.trigger}）"
 
 
 def _sentence(one: Happening, view: TextView) -> str | None:
@@ -155,7 +159,7 @@ def _row(one: Happening, view: TextView) -> Row:
         "状态": _STATUSES.get(one.status or ""),
         "置信度": one.score and round(one.score, 4),
         "原句": _sentence(one, view),
-        "触发词": _trigger(one, view.source),
+        "触发词": one.trigger or None,
         "补全": joined(HEADINGS[said.role] for said in one.said if said.filled),
     }
 
@@ -181,7 +185,7 @@ def sheets_of(documents: Iterable[Json], keep: Filter) -> Iterator[Sheets]:
         causes, causal = defaultdict[Happening, list[str]](list), set()
         for (kind, source, target), score in links.items():
             if kind == CAUSES and keep.is_sure(score):
-                causes[target].insert(0, _brief(source, text))
+                causes[target].insert(0, _brief(source))
                 causal |= {source, target}
         found = [
             one
@@ -203,8 +207,8 @@ def sheets_of(documents: Iterable[Json], keep: Filter) -> Iterator[Sheets]:
             for one, number in numbers.items()
         ]
         cells = (
-            [data.get("id"), _LINKS.get(kind, kind), numbers[source], _brief(source, text)]
-            + [numbers[target], _brief(target, text), score and round(score, 4)]
+            [data.get("id"), _LINKS.get(kind, kind), numbers[source], _brief(source)]
+            + [numbers[target], _brief(target), score and round(score, 4)]
             for (kind, source, target), score in links.items()
             if source in numbers and target in numbers and keep.is_sure(score)
         )

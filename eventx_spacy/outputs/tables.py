@@ -26,21 +26,13 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠", "\t", "\r", "
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS, _EXCEL_EXACT = 2**20, 2**14, 32_767, 10**15
 _WIDTHS = {"原句": 60} | dict.fromkeys(["类型", "状态", "币种", "单位", "置信度"], 10)
 _CUT = "…[已截断]"
-_OWN_FIRST, _OWN_LAST = ["文档", "事件编号"], ["置信度", "原句"]
+_OWN = ["文档", "事件编号", "置信度"]
 # The cells that a filled role gives, where they are not just the one under its heading.
 _FILLED = {
     "金额": ("金额", "币种"),
     "数量": ("数量", "单位"),
     "时间": ("时间", "开始日期", "结束日期"),
 }
-
-
-def by_role(values: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """One cell for each role, from (role, text) pairs."""
-    found: dict[str, list[str]] = {}
-    for role, text in values:
-        found.setdefault(role, []).append(text)
-    return {role: "; ".join(texts) for role, texts in found.items()}
 
 
 def _columns(documents: Documents) -> list[str]:
@@ -67,7 +59,7 @@ def _own_cells(one: Happening) -> Row:
     by_label, cells = defaultdict(list), dict[str, Any]()
     for said in one.said:
         if said.finer or one.is_record:
-            by_label[said.label + "'" * (said.label in _OWN_FIRST + _OWN_LAST)].append(said)
+            by_label[said.label + "'" * (said.label in _OWN)].append(said)
     for label, values in by_label.items():
         number, unit = figure(values)
         days = {day for said in values for day in said.days or (said.text, None)}
@@ -150,7 +142,7 @@ def _fill(book: xlsxwriter.Workbook, documents: Documents, keep: Filter) -> None
             roles.setdefault(one.item["type"], {}).update(dict.fromkeys(_own_cells(one)))
     first = _Sheet(book, "事件", columns)
     own = {
-        kind: _Sheet(book, RECORD_TYPES.get(kind, [kind])[0], [*_OWN_FIRST, *names, *_OWN_LAST])
+        kind: _Sheet(book, RECORD_TYPES.get(kind, [kind])[0], [*_OWN, *names])
         for kind, names in roles.items()
     }
     links = _Sheet(book, "关系", LINK_COLUMNS)
@@ -158,9 +150,11 @@ def _fill(book: xlsxwriter.Workbook, documents: Documents, keep: Filter) -> None
         for row, one in sheets.rows:
             marked = (row["补全"] or "").split("; ")
             first.add(row, [name for role in marked for name in _FILLED.get(role, [role])])
-            if sheet := own.get(one.item["type"]):
-                cells = {name: row[name] for name in _OWN_FIRST + _OWN_LAST} | _own_cells(one)
-                sheet.add(cells, [said.label for said in one.said if said.filled])
+            for part in [one, *one.steps] if one.item["type"] in own else ():
+                cells = {"文档": row["文档"], "事件编号": row["事件编号"], "置信度": part.score}
+                filled = [said.label for said in part.said if said.filled]
+                if keep.is_sure(part.score):
+                    own[one.item["type"]].add(cells | _own_cells(part), filled)
         for row in sheets.links:
             links.add(row)
     for sheet in (first, *own.values(), links):
