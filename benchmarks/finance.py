@@ -20,7 +20,9 @@ from eventx_spacy.annotations.validate import Json, validate
 from eventx_spacy.training.edits import apply_edits
 
 FINANCE = [*SYNTAX, "finance_events"]
-MAPPING = runpy.run_path(str(Path(__file__).parent.parent / "pipelines/zh_eventx/scripts/map_labels.py"))
+MAPPING = runpy.run_path(
+    str(Path(__file__).parent.parent / "pipelines/zh_eventx/scripts/map_labels.py")
+)
 SIDES, DEALS, MEASURES, COVERED = map(MAPPING.get, ("SIDES", "DEALS", "MEASURES", "COVERED"))
 
 
@@ -71,7 +73,9 @@ def main(corpora: Path, split: str = "test", model: str = "zh_eventx") -> None:
     nlp, gold = spacy.load(model), corpus(corpora, "fewfc", split)
     default = run(nlp, gold)
     nlp.enable_pipe("finance_events")
-    report("With finance_events enabled", score(gold, whole := run(nlp, gold)), "trigger", "argument")
+    report(
+        "With finance_events enabled", score(gold, whole := run(nlp, gold)), "trigger", "argument"
+    )
     for title, found in {"The default pipeline": default, "finance_events": whole}.items():
         print(f"{title}, in our roles: argument {contained_f1(gold, found):.1f}")
 

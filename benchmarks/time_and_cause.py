@@ -51,9 +51,14 @@ def main(corpus: Path, output: Path, steps: int = 600, seeds: int = 3) -> None:
     for graph, (learned, given) in settings.items():
         results = []
         for seed in range(seeds):
-            overrides = {"components.causal_tagger.learn_from_gold_links": True, "system.seed": seed}
+            overrides = {
+                "components.causal_tagger.learn_from_gold_links": True,
+                "system.seed": seed,
+            }
             folder = output / f"{graph}{seed}"
-            nlp = train_component(load_config("causal_tagger", learned, folder, steps, overrides), folder)
+            nlp = train_component(
+                load_config("causal_tagger", learned, folder, steps, overrides), folder
+            )
             docs = nlp.pipe(from_dict(nlp, keep(data, "BEFORE", "SIMULTANEOUS")) for data in given)
             results.append(100 * score(test, map(to_dict, docs)).totals["causal_pair"].f)
         print(f"Graph {graph}: causal_pair {mean(results):.1f} ± {stdev(results):.1f}", flush=True)

@@ -341,7 +341,7 @@ class RecordNetwork(Network):
                     values.append((role, int(mentions[looks.round(2).argmax()]), sure))
                     key_score = float(looks.max()) if role == key else key_score
                 found.append((score, key_score, values))
-        found.sort(key=lambda record: -self.scored(*record[:2], present, False))
+        found.sort(key=lambda record: -self.scored(record[0], record[1], present, False))
         return [
             Decoded(kind, self.scored(score, key_score, present, not i), values)
             for i, (score, key_score, values) in enumerate(found)

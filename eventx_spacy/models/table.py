@@ -1,6 +1,7 @@
 """The table tagger's network (Liu et al., ATCEE): tag features, a BiLSTM, a GAT and the table."""
 
 import random
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -29,6 +30,8 @@ from .status import UNJUDGED, StatusHead, Trigger, status_loss, with_status
 
 # Rows are as long as their sentence, so one that is full of triggers is decoded a part at a time.
 _MOST_CELLS = 20_000
+# Two lists in a row mostly pair off, so there a lower logit is enough to tell several events.
+_WITH_TWO_LISTS = -3
 # How many characters from its trigger a row reaches into the sentence before, and the one after.
 _REACH_BEFORE, _REACH_AFTER = 120, 70
 
@@ -253,9 +256,11 @@ class TableNetwork(Network):
             cells = self.cells(read, rows)
             scores = (cells.logits.sigmoid() * cells.allowed[..., None]).cpu().numpy()
             found = decode_spans(scores, cells.along, items[0].thresholds[1])
-            for (i, row), spans, first, several in zip(
-                rows, found, cells.firsts, (cells.several > 0).tolist(), strict=True
+            for (i, row), spans, first, logit in zip(
+                rows, found, cells.firsts, cells.several.tolist(), strict=True
             ):
+                lists = sum(count > 1 for count in Counter(span.label for span in spans).values())
+                several = logit > _WITH_TWO_LISTS * (lists > 1)
                 results[i].append(replace(row, arguments=_moved(spans, first), several=several))
         return results
 

@@ -170,18 +170,18 @@ class RecordDecoder(EventPipe[Report]):
             keys = (m for role, m, _ in values if role == self.schema.extra["key_roles"][kind])
             row = next((report.spelled.row[reading.places[m]] for m in keys), 0)
             others = min((holders[value] for value in content), key=len)
-            if any(content <= other and (row == own or not row * own) for other, own in others):
+            if any(content <= other and (row == held or not row * held) for other, held in others):
                 continue
             for value in content:
                 holders[value].append((content, row))
             arguments = []
-            for role, mention, sure in values:
+            for role, mention, own in values:
                 start, end = reading.candidates.spans[mention]
                 place = reading.places[mention]
                 offsets = report.spelled.to_source(place, place + end - start)
                 label = self.schema.label(kind, role)
                 arguments.append(
-                    Argument(doc, *offsets, role, rounded(sure), self.name, label=label)
+                    Argument(doc, *offsets, role, rounded(own), self.name, label=label)
                 )
             records.append(Record(kind, arguments, rounded(score), self.name))
         return sorted(records, key=self._place)

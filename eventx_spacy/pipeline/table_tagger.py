@@ -1,5 +1,6 @@
 """`eventx_table_tagger`: events with their arguments, or the arguments of given triggers."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -24,6 +25,7 @@ from .placing import in_window, source_offsets, stretches, triggers_by_window
 from .respectively import share_out
 
 Held = dict[Scored, list[Event]]  # the events on each trigger of a table
+_TWO_NUMBERS = re.compile(r"([\d.,]+%?) ([\d.,]+[^\d :]{0,4})")
 
 
 @Language.factory(
@@ -171,7 +173,9 @@ class TableTagger(FinderPipe[Table]):
             label = self.schema.label(self.labels[row.trigger.label], role)
             return Argument(doc, *offsets, role, rounded(span.score), self.name, label=label)
 
-        shares = share_out(row.arguments) if row.several else [row.arguments]
+        text = view_of(doc).read(table.window)
+        spans = [_one_number(text, span) for span in row.arguments]
+        shares = share_out(spans) if row.several else [spans]
         return [list(map(argument, spans)) for spans in shares]
 
     def write(self, doc: Doc, results: list[tuple[Table, list[Row]]]) -> None:
@@ -205,6 +209,14 @@ class TableTagger(FinderPipe[Table]):
         if added:
             store.write_events(doc, [*doc._.events, *added])
         replace_arguments(doc, self.name, by_key)
+
+
+def _one_number(text: str, span: Scored) -> Scored:
+    """Two numbers with a space between them are two. The one with a unit, or the first, is kept."""
+    if not (match := _TWO_NUMBERS.fullmatch(text, span.start, span.end)):
+        return span
+    start, end = match.span(2 if match[1][-1].isdigit() and not match[2][-1].isdigit() else 1)
+    return span._replace(start=start, end=end)
 
 
 def _mark_fills(doc: Doc, by: str) -> None:

@@ -81,7 +81,7 @@ def _layout(lines: list[_Line], i: int) -> float:
     # Prose comes to a full stop. A list of headlines or a menu does not.
     ahead = lines[i : i + (4 * _NEAR if is_full else 2)]
     is_prose = any(_STOP.search(other.text) for other in ahead)
-    closes = bool(_ENDED.search(lines[i + 1].text))
+    closes = bool(_ENDED.search(lines[i + 1].text)) or lines[i + 1].text.endswith((":", ";"))
     has_clauses = "," in line.text or "。" in line.text[:-1]
     if is_full and (is_prose or closes or alike > _NEAR):
         return 0.5 + 1.5 * has_clauses + 3 * min(alike, 2)

@@ -27,6 +27,7 @@ _FULL = rf"{YEAR}(?:年{N}月{N}日|[-/.]\d\d?[-/.]\d\d?)"
 _PUBLISHED = re.compile(
     rf"(?:(?:发布|发稿|发表)(?:时间|日期|于):?|^公告日期:|[董监]事会)({_FULL})(?![\d召审决通第])"
     rf"|({_FULL})[电讯](?![话视力子影池])"
+    r"|^(\d{4}-\d\d-\d\d) ?\d\d:\d\d"
 )
 # A byline or a signature. After another label and a colon, the date is of something else.
 _DATED_LINE = re.compile(
@@ -67,7 +68,7 @@ class Calendar:
                 for line in edges
             )
             stated = [match[1] for line in plain if (match := _DATED_LINE.fullmatch(line))]
-            stated = stated or [a or b for a, b in _PUBLISHED.findall(self.view.text)][::-1]
+            stated = stated or list(map("".join, _PUBLISHED.findall(self.view.text)))[::-1]
         for point in (point for words in stated for point in points(spelled(words))):
             with suppress(ValueError):
                 if point["year"] and point["day"] and (found := period(point, None)):
@@ -101,6 +102,9 @@ class Calendar:
             return nearest(point, unit, first, 0.01)
         if unit == "weeks" or ((last - first).days > 31 and (alone or unit == "months")):
             return alone
+        # A bare year in an earlier sentence is as often background as it is the story's.
+        if not alone and (last - first).days > 300 and "。" in self.view.text[before[0] : start]:
+            return None
         story = shifted(point, unit, last, 0)
         if not (alone and self.today):
             return story if unit == "years" else nearest(point, unit, first, 0.5)

@@ -49,9 +49,13 @@ files:
     - on_frozen
     - initialize.components.news_triggers.start_from: training/distilled:news_triggers
       initialize.components.news_arguments.start_from: training/distilled:news_arguments
-      paths.train: corpus/news/train
-      training: {max_steps: 300, eval_frequency: 150, batcher: {size: 5000, run_on: 0.02}}
-      training.optimizer.learn_rate.initial_rate: 0.0002
+      # The hard cases are few, so they are named several times.
+      paths.train:
+        [corpus/news/train, corpus/news/train/hard.jsonl, corpus/news/train/hard.jsonl, corpus/news/train/hard.jsonl,
+         corpus/news/train/hard.jsonl, corpus/news/train/hard.jsonl, corpus/news/train/hard.jsonl,
+         corpus/news/train/hard.jsonl, corpus/news/train/composed.jsonl, corpus/news/train/written.jsonl]
+      training: {max_steps: 400, eval_frequency: 400, batcher: {size: 5000, run_on: 0.02}}
+      training.optimizer.learn_rate.initial_rate: 0.0005
   links:
     - temporal_linker
     - causal_tagger
@@ -106,7 +110,7 @@ files:
     - on_frozen
     - paths: {train: [corpus/chfinann/train, corpus/notices.jsonl], dev: corpus/chfinann/dev}
       components.*: {skip_plain_sentences: 0.75, model: {depth: 1, dropout: 0.15}}
-      training: {max_steps: 4000, eval_frequency: 400, batcher: {size: 5000, restyle: 0.25, repeat: 0.15}}
+      training: {max_steps: 3000, eval_frequency: 300, batcher: {size: 5000, restyle: 0.25, repeat: 0.15}}
       training.optimizer.learn_rate: {initial_rate: 0.003, warmup_steps: 50}
   syntax:
     - components: {tagger: {factory: eventx_character_tagger}, parser: {factory: eventx_character_parser}}

@@ -44,6 +44,7 @@ def main(training: Path, output: Path) -> None:
         add_copy(nlp, source, old, name, **settings)
         if types:
             nlp.get_pipe(name).describe(LABELS / f"{types}.jsonl")
+    nlp.add_pipe("eventx_labelled_sums", "labelled_sums")
     nlp.add_pipe("eventx_values", "values")
     nlp.disable_pipe("finance_events")
     # Weights that fit half precision exactly are saved at half the size.

@@ -1,6 +1,7 @@
 """Calibrate each component's scores, and choose its threshold, on the dev splits."""
 
 from pathlib import Path
+from statistics import median_low
 
 import numpy as np
 import spacy
@@ -24,15 +25,15 @@ PLAN = {
         "news_triggers": ("trigger", ["threshold"]),
         "news_arguments": ("argument_any", ["argument_threshold"]),
         "event_coreference": ("same_pair", ["threshold"]),
-        "argument_filler": ("argument_any", ["threshold"]),
+        "argument_filler": ("argument_far", ["threshold"]),
         "temporal_linker": ("temporal", ["threshold"]),
         "causal_tagger": ("causal_pair", ["threshold"]),
     },
     "chfinann": {"record_decoder": ("record", ["threshold", "argument_threshold"])},
 }
 THRESHOLDS = np.arange(0.2, 0.61, 0.05).round(2).tolist()
-# Of thresholds this near the best F1, the highest is taken: a false result costs users more.
-TOLERANCE = 0.003
+# Of the thresholds this near the best F1, the middle one is taken.
+TOLERANCE = 0.006
 EAGER = 0.1
 
 
@@ -71,7 +72,9 @@ def tuned(
             settings["calibration"] = fitted(results)
             pipe.calibration = Calibration.of(settings["calibration"])
         scores = {threshold: run(name, threshold) for threshold in THRESHOLDS}
-        settings[name] = max(t for t, f in scores.items() if f >= max(scores.values()) - TOLERANCE)
+        settings[name] = median_low(
+            t for t, f in scores.items() if f >= max(scores.values()) - TOLERANCE
+        )
         print(pipe.name, settings, f"{measure} {100 * run(name, settings[name]):.1f}", flush=True)
     return settings
 
