@@ -1,17 +1,21 @@
-"""ChFinAnn: the record decoder, beside its ceiling, gold entities and a simple baseline."""
+"""ChFinAnn: the record decoder, beside its ceiling, gold entities and a baseline; and tables."""
 
-from collections import Counter
+import time
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import spacy
+import srsly
 import typer
 from common import corpus, report, run, score
+from spacy.language import Language
 from spacy.training import Example
 
-from eventx_spacy import from_dict, to_dict
+from eventx_spacy import from_dict, read, to_dict
 from eventx_spacy.annotations.validate import Json
 from eventx_spacy.models.records import Decoded, Reading
 from eventx_spacy.models.schema import Schema
+from eventx_spacy.scoring import Scores
 from eventx_spacy.text import TextView
 
 MEASURES = ("record", "record_single", "record_multi")
@@ -42,7 +46,44 @@ def wrapped(text: str) -> str:
     return "\n".join(line[i : i + 38] for line in text.split("\n") for i in range(0, len(line), 38))
 
 
-def main(corpora: Path, split: str = "test", model: str = "zh_eventx") -> None:
+def by_value(nlp: Language, gold_file: Path, folder: Path) -> None:
+    """Files whose gold has values. Only the roles that the gold uses count."""
+    gold = list(srsly.read_jsonl(gold_file))
+    roles = {a["role"] for data in gold for r in data["records"] for a in r["arguments"]}
+
+    def valued(data: Json, names: set[str]) -> Json:
+        def plain(argument: Json) -> object:
+            value, text = argument.get("value") or {}, "".join(argument["text"].split())
+            if value.get("number") is not None:
+                return round(value["number"], 2)
+            day = value.get("first" if argument["role"] == "StartDate" else "last")
+            return day or (text if text in names else "".join((value.get("name") or text).split()))
+
+        records = [
+            r | {"arguments": [a | {"text": plain(a)} for a in r["arguments"] if a["role"] in roles]}
+            for r in data["records"]
+        ]
+        return {"records": records}
+
+    pairs = defaultdict(list)
+    for data in gold:
+        (found,) = run(nlp, list(read(folder / data["id"])), [*DECODER, "values"])
+        names = {"".join(a["text"].split()) for r in data["records"] for a in r["arguments"]}
+        pairs[Path(data["id"]).suffix].append((valued(data, names), valued(found, names)))
+    for suffix, own in pairs.items():
+        report(f"{folder.name} {suffix}, by value", Scores(own, set()), "record")
+
+
+def long_table(nlp: Language, rows: int) -> tuple[int, float]:
+    lines = (f"白石{i % 7}号基金\t{1000 + 37 * i},000\t2024/{i % 12 + 1}/{i % 28 + 1}\t远航证券" for i in range(rows))
+    text = "\n".join(["关于股份质押的公告", "股东名称\t质押股数（股）\t起始日\t质权人", *lines])
+    start = time.process_time()
+    (found,) = run(nlp, [{"text": text}], DECODER)
+    return len(found["records"]), time.process_time() - start
+
+
+def main(corpora: Path, split: str = "test", model: str = "zh_eventx", tables: Path | None = None) -> None:
+    """`--tables` is a folder of announcements, with their gold beside it as NAME.gold.jsonl."""
     nlp, gold = spacy.load(model), corpus(corpora, "chfinann", split)
     pipe = nlp.get_pipe("record_decoder")
     pipe.skip_plain_sentences = 0
@@ -72,12 +113,19 @@ def main(corpora: Path, split: str = "test", model: str = "zh_eventx") -> None:
         value["text"] = value["text"].replace("\n", "")
     report("Wrapped every 38 characters", score(gold, broken), *MEASURES)
 
-    news = corpus(corpora, "cec", split)
-    stopped = sum(not pipe.make_items(nlp.make_doc(data["text"])) for data in news)
-    quiet = sum(not data["records"] for data in run(nlp, news, DECODER))
-    print(
-        f"CEC documents with no record: {quiet} of {len(news)}; {stopped} stop at the first check"
-    )
+    headless = [{"text": data["text"].partition("\n")[2]} for data in gold]
+    report("Without the first line", score(gold, run(nlp, headless, DECODER)), *MEASURES)
+
+    news = [data for data in corpus(corpora, "news", split) if data["id"].startswith("crud/")]
+    for title, documents in {"CEC": corpus(corpora, "cec", split), "News": news}.items():
+        quiet = sum(not data["records"] for data in run(nlp, documents, DECODER))
+        print(f"{title} with no record: {quiet} of {len(documents)}")
+
+    by_value(nlp, corpora / f"buybacks/{split}.gold.jsonl", corpora / "buybacks" / split)
+    if tables:
+        by_value(nlp, tables.with_suffix(".gold.jsonl"), tables)
+    (few, short), (many, long) = (long_table(nlp, rows) for rows in (100, 1000))
+    print(f"Tables of 100 and 1,000 rows: {few} and {many} records, {long / short:.1f}× the time")
 
 
 if __name__ == "__main__":

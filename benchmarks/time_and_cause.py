@@ -34,7 +34,7 @@ def load_config(name: str, documents: list[Json], output: Path, steps: int, over
     return spacy.util.load_config(CONFIGS / f"{name}.cfg", paths | length | overrides)
 
 
-def main(corpus: Path, output: Path, steps: int = 600, seeds: int = 3) -> None:
+def main(corpus: Path, output: Path, steps: int = 300, seeds: int = 3) -> None:
     train, test = (
         [d for d in read_corpus(corpus / "news" / split) if "BEFORE" in d["covers"]["relations"]]
         for split in ("train", "test")

@@ -16,12 +16,13 @@ import torch
 from thinc.api import Model
 from torch import Tensor, nn
 
+from ..batching import by_size
 from ..encoders import Encoder
 from ..layers.ragged import Layout
 from ..shims import attach, module_of
 from .schema import Schema
 
-_TEXTS_AT_ONCE = 256
+CHARACTERS_AT_ONCE = 16_000
 
 if hasattr(os, "register_at_fork"):
     # Once torch has used several threads, a forked worker that does so too never returns.
@@ -78,7 +79,7 @@ def _forward(model: Model, items: Sequence[Item], is_train: bool) -> tuple[Any, 
         with torch.no_grad():
             # One item can be a whole document, and an encoder's working memory is many times
             # that of its output.
-            parts = (texts[i : i + _TEXTS_AT_ONCE] for i in range(0, len(texts), _TEXTS_AT_ONCE))
+            parts = by_size(texts, len, 2 * CHARACTERS_AT_ONCE)
             vectors = torch.cat([encoder.predict(part) for part in parts])
             layout = Layout(lengths, device=vectors.device)
             return network.predict(vectors, layout, items), lambda _: None

@@ -32,7 +32,7 @@ from .descriptions import read_descriptions
 from .streaming import in_batches
 
 FORMAT = 2
-_BATCH_CHARACTERS = 6_000
+_BATCH_CHARACTERS = 6_000  # in training, which keeps every layer's output
 
 ItemT = TypeVar("ItemT", bound=bridge.Item)
 Labels = list[str] | dict[str, list[str]]
@@ -206,7 +206,7 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
             items.append(self.make_items(doc))
         flat = sorted((item for found in items for item in found), key=lambda item: item.size)
         results: dict[int, Any] = {}
-        for batch in by_size(flat, lambda item: item.size, _BATCH_CHARACTERS):
+        for batch in by_size(flat, lambda item: item.size, bridge.CHARACTERS_AT_ONCE):
             results |= dict(zip(map(id, batch), self.model.predict(batch), strict=True))
         return [[(item, results[id(item)]) for item in found] for found in items]
 

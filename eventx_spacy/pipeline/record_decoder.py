@@ -152,6 +152,13 @@ class RecordDecoder(EventPipe[Report]):
             )
         ]
 
+    def _key(self, record: tuple[str, float, list[Value]], reading: Reading) -> int | None:
+        """The mention that is its key value."""
+        kind, _, values = record
+        return next(
+            (m for role, m, _ in values if role == self.schema.extra["key_roles"][kind]), None
+        )
+
     def decode(self, doc: Doc, report: Report, reading: Reading) -> list[Record]:
         """Likely records in text order. One that a fuller one holds is left out, unless each is a
         row of a table.
@@ -163,12 +170,15 @@ class RecordDecoder(EventPipe[Report]):
             and (kind := self.labels[label]) not in self.skip_types
             and (sure := self._sure(kind, values, reading))
         ]
+        # A key value is of one type: a buy-back's shares are not also a holder's purchase.
+        types = {self._key(r, reading): r[0] for r in sorted(likely, key=lambda record: record[1])}
+        likely = [r for r in likely if (key := self._key(r, reading)) is None or types[key] == r[0]]
         holders: dict[object, list[tuple[set, int]]] = defaultdict(list)
         records = []
         for kind, score, values in sorted(likely, key=lambda record: (-len(record[2]), -record[1])):
             content = {(kind, role, reading.candidates.entity[m]) for role, m, _ in values}
-            keys = (m for role, m, _ in values if role == self.schema.extra["key_roles"][kind])
-            row = next((report.spelled.row[reading.places[m]] for m in keys), 0)
+            key = self._key((kind, score, values), reading)
+            row = 0 if key is None else report.spelled.row[reading.places[key]]
             others = min((holders[value] for value in content), key=len)
             if any(content <= other and (row == held or not row * held) for other, held in others):
                 continue

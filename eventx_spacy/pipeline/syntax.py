@@ -6,6 +6,7 @@ The tagger and the parser are spaCy's own. They expect a token a character.
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
@@ -69,17 +70,24 @@ def _sentences(doc: Doc) -> list[_Sentence]:
     return [_Sentence(doc, starts, start, end) for start, end in view.sentences]
 
 
+# The sentences of the batch that was tagged last, which the parser then need not make again.
+_tagged: WeakKeyDictionary[Doc, list[_Sentence]] = WeakKeyDictionary()
+
+
 def _through_view(
     pipe: Any, copy_back: Callable[[Doc, list[_Sentence]], None], docs: list[Doc]
 ) -> list[Doc]:
-    sentences = [_sentences(doc) for doc in docs]
+    sentences = [_tagged.pop(doc, None) or _sentences(doc) for doc in docs]
     # The parser steps through a batch until its longest sentence is done.
     by_length = sorted((s.doc for found in sentences for s in found), key=len)
-    for similar in by_size(by_length, len, 4_000):
+    for similar in by_size(by_length, len, 8_000):
         pipe.set_annotations(similar, pipe.predict(similar))
     for doc, found in zip(docs, sentences, strict=True):
         if len(doc):
             copy_back(doc, found)
+    _tagged.clear()
+    if copy_back is _copy_tags:
+        _tagged.update(zip(docs, sentences, strict=True))
     return docs
 
 

@@ -15,8 +15,8 @@ vars:
 directories: ["corpus", "training"]
 
 workflows:
-  all: [convert, words, syntax, background, finance-teachers, finance, begin, distil, final, link-corpus, links, tellings, records, assemble, tune]
-  news: [convert, words, keep, begin, distil, final, link-corpus, links, tellings, records, assemble, tune]
+  all: [convert, words, syntax, background, finance-teachers, finance, begin, distil, final, triggers, link-corpus, links, tellings, records, assemble, tune]
+  news: [convert, words, keep, begin, distil, final, triggers, link-corpus, links, tellings, records, assemble, tune]
 
 commands:
   - name: convert
@@ -93,6 +93,14 @@ commands:
     deps: [configs/final.cfg, corpus/news, training/distilled, training/syntax/model]
     outputs: [training/final/model]
 
+  - name: triggers
+    help: "Teach news_triggers that an announcement's headings and stock formulas are no events"
+    script:
+      - "python scripts/make_formulas.py corpus"
+      - "python -m eventx_spacy train-component configs/triggers.cfg --output training/triggers ${vars.overrides}"
+    deps: [configs/triggers.cfg, scripts/make_formulas.py, corpus/news, corpus/chfinann, training/final/model]
+    outputs: [training/triggers/model]
+
   - name: link-corpus
     help: "Put the gold links and fills on events as they are found"
     script: ["python scripts/make_link_corpus.py corpus training/distilled"]
@@ -122,7 +130,7 @@ commands:
   - name: assemble
     help: "Join the components as one pipeline"
     script: ["python scripts/assemble.py training training/assembled"]
-    deps: [labels, training/syntax/model, training/finance_events/model, training/final/model, training/links/model, training/tellings/model, training/record_decoder/model]
+    deps: [labels, training/syntax/model, training/finance_events/model, training/final/model, training/triggers/model, training/links/model, training/tellings/model, training/record_decoder/model]
     outputs: [training/assembled]
 
   - name: tune

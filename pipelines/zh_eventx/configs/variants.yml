@@ -23,10 +23,7 @@ changes:
     training.optimizer.learn_rate: {"@schedules": eventx.WarmupLinear.v1, initial_rate: 0.004, warmup_steps: 20, total_steps: "${training.max_steps}"}
   on_events:
     corpora: {train: {given: arguments}, dev: {given: arguments}}
-    # A small corpus is named several times, so that it counts for more.
-    paths.train:
-      [corpus/links/news.jsonl, corpus/links/cec.train.jsonl, corpus/links/cec.train.jsonl,
-       corpus/links/cec.train.jsonl, corpus/links/cec.train.jsonl]
+    paths.train: [corpus/links/news.jsonl, corpus/links/cec.train.jsonl]
     paths.dev: [corpus/news/dev, corpus/links/cec.dev.jsonl]
   finance:
     paths: {train: [corpus/fewfc/train, corpus/quiet_events.jsonl], dev: corpus/fewfc/dev, syntax: training/syntax/model}
@@ -56,6 +53,17 @@ files:
          corpus/news/train/hard.jsonl, corpus/news/train/composed.jsonl, corpus/news/train/written.jsonl]
       training: {max_steps: 400, eval_frequency: 400, batcher: {size: 5000, run_on: 0.02}}
       training.optimizer.learn_rate.initial_rate: 0.0005
+  triggers:
+    - components.news_triggers:
+        factory: eventx_trigger_tagger
+        threshold: 0.45
+        scorer: {"@scorers": eventx.scorer.v1, measures: [trigger_id, trigger, planned, negated]}
+        model: {"@architectures": eventx.TriggerTagger.v2, dropout: 0.1}
+    - on_frozen
+    - paths: {train: corpus/triggers.jsonl, dev: corpus/news/dev}
+      initialize.components.news_triggers.start_from: training/final/model:news_triggers
+      training: {max_steps: 500, eval_frequency: 500, batcher: {size: 5000, run_on: 0.02}}
+      training.optimizer.learn_rate.initial_rate: 0.003
   links:
     - temporal_linker
     - causal_tagger
@@ -65,8 +73,8 @@ files:
       components.causal_tagger.model.dropout: 0.15
       initialize.components.temporal_linker.start_from: training/distilled:temporal_linker
       initialize.components.causal_tagger.start_from: training/distilled:causal_tagger
-      training: {max_steps: 600, eval_frequency: 200, annotating_components: [temporal_linker]}
-      training.optimizer.learn_rate.initial_rate: 0.001
+      training: {max_steps: 1000, eval_frequency: 500, annotating_components: [temporal_linker]}
+      training.optimizer.learn_rate.initial_rate: 0.0015
   tellings:
     - coreference
     - argument_filler
@@ -109,7 +117,7 @@ files:
     - record_decoder
     - on_frozen
     - paths: {train: [corpus/chfinann/train, corpus/notices.jsonl], dev: corpus/chfinann/dev}
-      components.*: {skip_plain_sentences: 0.75, model: {depth: 1, dropout: 0.15}}
+      components.*: {threshold: 0.6, skip_plain_sentences: 0.75, model: {depth: 1, dropout: 0.15}}
       training: {max_steps: 3000, eval_frequency: 300, batcher: {size: 5000, restyle: 0.25, repeat: 0.15}}
       training.optimizer.learn_rate: {initial_rate: 0.003, warmup_steps: 50}
   syntax:

@@ -16,7 +16,7 @@ SHARED = {"@architectures": "eventx.SharedEncoder.v1", "source": "zh_eventx"}
 # In pipeline order: the folder under TRAINING, and the file that describes its types.
 COMPONENTS = {
     "finance_events": ("finance_events", "finance_types"),
-    "news_triggers": ("final", "types"),
+    "news_triggers": ("triggers", "types"),
     "news_arguments": ("final", "types"),
     "event_coreference": ("tellings", None),
     "argument_filler": ("tellings", "types"),

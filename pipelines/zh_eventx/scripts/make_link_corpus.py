@@ -22,6 +22,7 @@ EAGER = {
     "components.news_arguments.argument_threshold": 0.5,
 }
 MISSED = 0.08
+CEC_COPIES = 16  # it is small, and the only corpus that people labelled
 
 
 def place(mention: Json) -> tuple[int, int]:
@@ -103,8 +104,8 @@ def main(corpus: Path, finder: Path, found_share: float = 0.5, joined_pairs: int
     firsts = (random.randrange(len(short) - 1) for _ in range(joined_pairs))
     pairs = [joined(short[i], random.choice([short[i + 1], random.choice(short)])) for i in firsts]
     write_json_lines(output / "news.jsonl", news + pairs)
-    for split in ("train", "dev"):
-        cec = map(causal_only, read_corpus(corpus / "cec" / split))
+    for split, copies in (("train", CEC_COPIES), ("dev", 1)):
+        cec = map(causal_only, read_corpus(corpus / "cec" / split) * copies)
         write_json_lines(output / f"cec.{split}.jsonl", cec)
 
 

@@ -31,7 +31,7 @@ PLAN = {
     },
     "chfinann": {"record_decoder": ("record", ["threshold", "argument_threshold"])},
 }
-THRESHOLDS = np.arange(0.2, 0.61, 0.05).round(2).tolist()
+THRESHOLDS = np.arange(0.3, 0.61, 0.05).round(2).tolist()
 # Of the thresholds this near the best F1, the middle one is taken.
 TOLERANCE = 0.006
 EAGER = 0.1
