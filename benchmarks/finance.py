@@ -36,8 +36,11 @@ def full_width(text: str) -> str:
 
 def in_our_roles(data: Json) -> set[tuple[str, str, int, int]]:
     """Arguments in the roles that FewFC has. A purchase is one 收购, whatever it was called."""
-    found = set()
+    found, sales = set(), [e["trigger"] for e in data["events"] if e["type"] == "减持"]
     for event in data["events"]:
+        # FewFC labels some reduced holdings as transfers too.
+        if event["type"] != "减持" and event["trigger"] in sales:
+            continue
         kind, ours = event["type"], event.get("by") == "news_triggers"
         for argument in event["arguments"]:
             role = argument["role"]

@@ -60,7 +60,8 @@ def by_value(nlp: Language, gold_file: Path, folder: Path) -> None:
             return day or (text if text in names else "".join((value.get("name") or text).split()))
 
         records = [
-            r | {"arguments": [a | {"text": plain(a)} for a in r["arguments"] if a["role"] in roles]}
+            r
+            | {"arguments": [a | {"text": plain(a)} for a in r["arguments"] if a["role"] in roles]}
             for r in data["records"]
         ]
         return {"records": records}
@@ -75,14 +76,19 @@ def by_value(nlp: Language, gold_file: Path, folder: Path) -> None:
 
 
 def long_table(nlp: Language, rows: int) -> tuple[int, float]:
-    lines = (f"白石{i % 7}号基金\t{1000 + 37 * i},000\t2024/{i % 12 + 1}/{i % 28 + 1}\t远航证券" for i in range(rows))
+    lines = (
+        f"白石{i % 7}号基金\t{1000 + 37 * i},000\t2024/{i % 12 + 1}/{i % 28 + 1}\t远航证券"
+        for i in range(rows)
+    )
     text = "\n".join(["关于股份质押的公告", "股东名称\t质押股数（股）\t起始日\t质权人", *lines])
     start = time.process_time()
     (found,) = run(nlp, [{"text": text}], DECODER)
     return len(found["records"]), time.process_time() - start
 
 
-def main(corpora: Path, split: str = "test", model: str = "zh_eventx", tables: Path | None = None) -> None:
+def main(
+    corpora: Path, split: str = "test", model: str = "zh_eventx", tables: Path | None = None
+) -> None:
     """`--tables` is a folder of announcements, with their gold beside it as NAME.gold.jsonl."""
     nlp, gold = spacy.load(model), corpus(corpora, "chfinann", split)
     pipe = nlp.get_pipe("record_decoder")

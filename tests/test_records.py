@@ -6,7 +6,6 @@ import pytest
 from eventx_spacy import GoldWarning
 from eventx_spacy.models.candidates import Candidates, pattern_spans
 from eventx_spacy.models.records import Decoded, Reading
-from eventx_spacy.shims import module_of
 
 from .samples import NOTICES, RECORDS, record
 
@@ -98,7 +97,9 @@ def test_more_records_than_queries():
     assert len(nlp(PLEDGE)._.event_records) == 2
 
 
-def test_the_gate_keeps_ordinary_text_from_the_network(ready):
+def test_the_gate_keeps_ordinary_text_out_and_passes_a_short_notice(ready):
     pipe = ready.get_pipe("record_decoder")
     assert pipe.make_items(ready.make_doc("昨天下午，一辆货车在省道侧翻，造成两人受伤。")) == []
-    assert module_of(pipe.model).gate_logit(["关于控股股东股份质押的公告"]) > 0
+    short = "股东林望舒于2024年5月8日减持公司股份150万股，减持均价10.5元。"
+    for text in (short, f"证券代码：600123 证券简称：青川实业\n{short}"):
+        assert rows(ready(text))[0][:2] == ["林望舒", "150万股"]

@@ -144,14 +144,15 @@ def test_new_types_leave_the_old_ones_as_they_were(eventx, ready, tmp_path):
     for split in ("train", "dev"):
         write_json_lines(tmp_path / f"{split}.jsonl", data * 4)
     result = eventx("train", tmp_path, "--output", tmp_path, "--configs", CONFIGS, "--steps", 60)
-    assert "质押 is now found by `events`" in result.err and "obj-org" in result.err
+    assert "质押 is now found by `events`" in result.err and "Party" in result.err
     nlp = spacy.load(tmp_path / "model")
 
     def by(name, doc):
         return [e for e in to_dict(doc)["events"] if e["by"] == name]
 
-    old = [e for e in by("finance_events", ready(text)) if e["type"] != "质押"]
-    assert old and by("finance_events", nlp(text)) == old
+    assert not by("news_triggers", nlp(text))
+    other = "柳湾镇一间仓库起火，造成两人受伤。"
+    assert by("news_triggers", nlp(other)) == by("news_triggers", ready(other)) != []
     assert [e["type"] for e in by("events", nlp(nlp(text)))] == ["并购", "质押"]
 
 

@@ -136,5 +136,5 @@ commands:
   - name: tune
     help: "Calibrate the scores and choose the thresholds on dev, and write the shipped pipeline"
     script: ["python scripts/tune.py training/assembled corpus zh_eventx/model"]
-    deps: [training/assembled, corpus/news/dev, corpus/chfinann/dev, scripts/tune.py]
+    deps: [training/assembled, corpus/news/dev, corpus/cec/dev, corpus/chfinann/dev, scripts/tune.py]
     outputs: [zh_eventx/model]

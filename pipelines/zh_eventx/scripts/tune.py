@@ -17,19 +17,22 @@ from eventx_spacy.pipeline import TableTagger
 from eventx_spacy.pipeline.base import EventPipe
 from eventx_spacy.pipeline.calibration import Calibration
 from eventx_spacy.scoring import Scores, event_types
+from eventx_spacy.training.corpus import give
 from eventx_spacy.training.judging import Judged, judged
 
-# For each corpus and component: the measure to choose by, and the thresholds to choose.
+# For each corpus and component: the measure to choose by, and the settings to choose.
 PLAN = {
     "news": {
-        "news_triggers": ("trigger", ["threshold"]),
+        "news_triggers": ("trigger", ["calibration", "threshold"]),
         "news_arguments": ("argument_any", ["argument_threshold"]),
-        "event_coreference": ("same_pair", ["threshold"]),
-        "argument_filler": ("argument_far", ["threshold"]),
-        "temporal_linker": ("temporal", ["threshold"]),
-        "causal_tagger": ("causal_pair", ["threshold"]),
+        "event_coreference": ("same_pair", ["calibration", "threshold"]),
+        "argument_filler": ("filled", ["calibration"]),
+        "temporal_linker": ("temporal", ["calibration", "threshold"]),
+        "causal_tagger": ("causal_pair", ["calibration", "threshold"]),
     },
-    "chfinann": {"record_decoder": ("record", ["threshold", "argument_threshold"])},
+    # Only CEC marks many fills. Its types are not ours, so its gold events are given.
+    "cec": {"argument_filler": ("filled", ["threshold"])},
+    "chfinann": {"record_decoder": ("record", ["calibration", "threshold", "argument_threshold"])},
 }
 THRESHOLDS = np.arange(0.3, 0.61, 0.05).round(2).tolist()
 # Of the thresholds this near the best F1, the middle one is taken.
@@ -66,11 +69,14 @@ def tuned(
         return Scores(pairs, event_types(wanted)).totals[measure].f
 
     for name in names:
-        if name == "threshold":
-            run(name, EAGER)
+        if name == "calibration":
+            kept = pipe.threshold
+            run("threshold", EAGER)
             results = [r for pair in zip(gold, docs, strict=True) for r in judged(*pair, pipe.name)]
             settings["calibration"] = fitted(results)
             pipe.calibration = Calibration.of(settings["calibration"])
+            run("threshold", kept)
+            continue
         scores = {threshold: run(name, threshold) for threshold in THRESHOLDS}
         settings[name] = median_low(
             t for t, f in scores.items() if f >= max(scores.values()) - TOLERANCE
@@ -86,7 +92,10 @@ def main(pipeline: Path, corpus: Path, output: Path) -> None:
         gold = [from_dict(nlp, data) for data in documents]
         later = [component for part in PLAN.values() for component in part]
         docs = list(nlp.pipe((data["text"] for data in documents), disable=later))
-        settings |= {own: tuned(nlp.get_pipe(own), *plan[own], gold, docs) for own in plan}
+        if name == "cec":
+            docs = [give(wanted, doc, "arguments") for wanted, doc in zip(gold, docs, strict=True)]
+        for own in plan:
+            settings[own] = settings.get(own, {}) | tuned(nlp.get_pipe(own), *plan[own], gold, docs)
     with replacing(output) as temporary:
         spacy.load(pipeline, config={"components": settings}).to_disk(temporary)
 
