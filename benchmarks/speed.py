@@ -20,7 +20,7 @@ from eventx_spacy import to_dict
 from eventx_spacy.text import TextView
 
 BERT = "google-bert/bert-base-chinese"
-LEAST_SECONDS = 4
+LEAST_SECONDS = 3
 
 Texts = list[str]
 # Makes a workload ready, untimed, and gives the work to time.
