@@ -209,3 +209,9 @@ def without_scores(value):
     if isinstance(value, dict):
         return {key: without_scores(item) for key, item in value.items() if key != "score"}
     return [without_scores(item) for item in value] if isinstance(value, list) else value
+
+
+def without_nulls(value):
+    if isinstance(value, dict):
+        return {key: without_nulls(item) for key, item in value.items() if item is not None}
+    return list(map(without_nulls, value)) if isinstance(value, list) else value

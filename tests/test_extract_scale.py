@@ -17,7 +17,7 @@ from eventx_spacy.engines import extractor
 from eventx_spacy.files import write_json_lines
 from eventx_spacy.pipeline import TableTagger
 
-from .samples import OVERLAPS, ROOT, TRIGGERS
+from .samples import OVERLAPS, ROOT, TRIGGERS, without_nulls
 
 # Texts may repeat.
 DOCUMENTS = [{"id": i, "text": OVERLAPS[i // 2 % 3]["text"]} for i in range(40)]
@@ -141,7 +141,7 @@ def test_parquet_in_and_out(extract, tmp_path):
     shutil.move("copy", "parts/_temporary")
     assert extract("parts").out == expected
     assert extract("parts", "--output", "out.parquet").status == 0
-    assert _rows("out.parquet") == _without_nulls(list(map(json.loads, expected.splitlines())))
+    assert _rows("out.parquet") == without_nulls(list(map(json.loads, expected.splitlines())))
 
 
 def test_parquet_holds_links_records_and_mixed_ids(eventx, tmp_path):
@@ -150,19 +150,13 @@ def test_parquet_holds_links_records_and_mixed_ids(eventx, tmp_path):
     expected = list(map(json.loads, eventx("extract", *given).out.splitlines()))
     eventx("extract", *given, "--output", tmp_path / "out.parquet")
     assert any(data["records"] for data in expected) and any(d["relations"] for d in expected)
-    assert _rows(tmp_path / "out.parquet") == _without_nulls(
+    assert _rows(tmp_path / "out.parquet") == without_nulls(
         [d | {"id": str(d["id"])} for d in expected]
     )
 
 
-def _without_nulls(value):
-    if isinstance(value, dict):
-        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
-    return list(map(_without_nulls, value)) if isinstance(value, list) else value
-
-
 def _rows(path):
-    return _without_nulls(pq.read_table(path).to_pylist())
+    return without_nulls(pq.read_table(path).to_pylist())
 
 
 def test_bad_parquet(extract, tmp_path):

@@ -16,7 +16,7 @@ import pytest
 from eventx_spacy.engines.ray import private_settings
 from eventx_spacy.files import write_json_lines
 
-from .samples import OVERLAPS
+from .samples import OVERLAPS, without_nulls
 
 pytestmark = pytest.mark.slow
 
@@ -80,8 +80,7 @@ json.dump([run.returncode, run.stdout.decode(), rows], open("found.json", "w"))
     status, lines, rows = json.loads((tmp_path / "found.json").read_bytes())
     assert (status, lines) == extract("in.jsonl")[:2]
     *good, bad = sorted(rows, key=lambda row: row["id"])
-    unset = dict.fromkeys(["relations", "records", "error"])
-    assert good == [json.loads(line) | unset for line in lines.splitlines()]
+    assert without_nulls(good) == without_nulls(list(map(json.loads, lines.splitlines())))
     assert bad["events"] is None and "missing" in bad["error"]
 
 

@@ -11,11 +11,12 @@ from spacy.util import registry
 from thinc.api import Model
 from torch import Tensor, nn
 
+from ..batching import by_size
 from ..encoders import Encoder
 from ..layers.distances import DistanceEmbedding
 from ..layers.lstm import BiLSTM
 from ..layers.ragged import Layout, gather
-from .bridge import on_encoder
+from .bridge import CHARACTERS_AT_ONCE, on_encoder
 from .records import NEAREST, Document, RecordNetwork, Report, Round
 from .schema import Schema
 
@@ -42,9 +43,14 @@ class MentionNetwork(RecordNetwork):
         nn.init.normal_(self.repeats.weight, std=0.1)
 
     def refined(self, vectors: Tensor, layout: Layout) -> Tensor:
-        for layer in self.own:
-            vectors = layer(vectors, layout)
-        return vectors
+        # A layer's working memory is many times its output, and an item is a whole document.
+        runs = list(by_size(layout.lengths.tolist(), int, CHARACTERS_AT_ONCE))
+        parts = []
+        for part, lengths in zip(vectors.split(list(map(sum, runs))), runs, strict=True):
+            for layer in self.own:
+                part = layer(part, Layout(lengths, device=layout.device))
+            parts.append(part)
+        return torch.cat(parts)
 
     def proposals(self, report: Report) -> list[list[tuple[int, int]]]:
         found = super().proposals(report)

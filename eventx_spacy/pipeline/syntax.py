@@ -77,7 +77,7 @@ _tagged: WeakKeyDictionary[Doc, list[_Sentence]] = WeakKeyDictionary()
 def _through_view(
     pipe: Any, copy_back: Callable[[Doc, list[_Sentence]], None], docs: list[Doc]
 ) -> list[Doc]:
-    sentences = [_tagged.pop(doc, None) or _sentences(doc) for doc in docs]
+    sentences = [_tagged.get(doc) or _sentences(doc) for doc in docs]
     # The parser steps through a batch until its longest sentence is done.
     by_length = sorted((s.doc for found in sentences for s in found), key=len)
     for similar in by_size(by_length, len, 8_000):
