@@ -62,7 +62,8 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     extensions.register()
     homes = (import_module(home, __name__) for home in _HOMES)
-    return next(getattr(home, name) for home in homes if hasattr(home, name))
+    globals()[name] = next(getattr(home, name) for home in homes if hasattr(home, name))
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

@@ -7,7 +7,8 @@ import pytest
 from eventx_spacy import from_dict, render, to_rows
 from eventx_spacy.documents.results import is_page
 from eventx_spacy.files import write_json_lines
-from eventx_spacy.outputs.overview import NAMES, colour_of
+from eventx_spacy.outputs.overview import colour_of
+from eventx_spacy.outputs.shown import NAMES
 
 from .samples import NEWS, NOTICES, OVERLAPS, ROOT, event, link, record
 

@@ -36,9 +36,13 @@ def _folded(name: object) -> str:
 
 def _find(wanted: Iterable[str], names: Iterable[Any]) -> Any:
     names = list(names)
-    return next(
-        (n for w in wanted for n in (w, *names) if n in names and _folded(n) == _folded(w)), None
-    )
+    for name in wanted:
+        if name in names:
+            return name
+        for other in names:
+            if _folded(other) == _folded(name):
+                return other
+    return None
 
 
 @dataclass(frozen=True)

@@ -47,8 +47,9 @@ class MentionNetwork(RecordNetwork):
         runs = list(by_size(layout.lengths.tolist(), int, CHARACTERS_AT_ONCE))
         parts = []
         for part, lengths in zip(vectors.split(list(map(sum, runs))), runs, strict=True):
+            run = Layout(lengths, device=layout.device)
             for layer in self.own:
-                part = layer(part, Layout(lengths, device=layout.device))
+                part = layer(part, run)
             parts.append(part)
         return torch.cat(parts)
 

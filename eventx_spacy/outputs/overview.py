@@ -3,15 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, product
-from pathlib import Path
 from zlib import crc32
-
-import srsly
 
 from ..annotations import Event, Record
 from .happenings import Happening, Said, event_type
+from .shown import NAMES
 
-NAMES = srsly.read_yaml(Path(__file__).parent / "templates/names.yml")
 _GROUPS = {kind: group for group, kinds in NAMES["groups"].items() for kind in kinds}
 _OWN = "自定义"
 _ORDER = [*NAMES["groups"], _OWN]

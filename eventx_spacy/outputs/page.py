@@ -19,9 +19,9 @@ from ..annotations import CAUSES, SAME, Argument, Event, Record, UnplacedArgumen
 from ..text import view_of
 from .graph import causal_chains
 from .happenings import RECORD_TYPES, happenings, one_line
-from .overview import NAMES, Overview, colour_of
+from .overview import Overview, colour_of
 from .rows import HEADINGS
-from .shown import shown_events
+from .shown import NAMES, shown_events
 
 _MOST_LANES = 6
 

@@ -17,6 +17,7 @@ from ..errors import EventxError
 from ..text import TextView
 from .filters import Filter
 from .happenings import FIGURES, PARTIES, ROLES, Happening, Said, compare, happenings, one_line
+from .shown import NAMES
 
 Row = dict[str, Any]
 
@@ -29,8 +30,6 @@ COLUMNS = [
     *("时间", "金额原文", "数量原文", "补全", "发布日期", "事件编号"),
 ]
 LINK_COLUMNS = ["文档", "关系", "起点编号", "起点", "终点编号", "终点", "置信度"]
-_STATUSES = {"happened": "已发生", "planned": "计划", "possible": "可能", "negated": "否定"}
-_LINKS = {CAUSES: "导致", "BEFORE": "先于", "SIMULTANEOUS": "同时"}
 _AROUND = 400  # characters of an endless sentence, on each side
 _CANDIDATES = 8  # for each key, so that cost is linear
 # Words for a kind of party, which say nothing of which one is meant.
@@ -156,7 +155,7 @@ def _row(one: Happening, view: TextView) -> Row:
         row["开始日期"], row["结束日期"] = as_date(days[0]), as_date(days[-1])
     return row | {
         "类型": one.type,
-        "状态": _STATUSES.get(one.status or ""),
+        "状态": NAMES["statuses"].get(one.status or ""),
         "置信度": one.score and round(one.score, 4),
         "原句": _sentence(one, view),
         "触发词": one.trigger or None,
@@ -207,7 +206,7 @@ def sheets_of(documents: Iterable[Json], keep: Filter) -> Iterator[Sheets]:
             for one, number in numbers.items()
         ]
         cells = (
-            [data.get("id"), _LINKS.get(kind, kind), numbers[source], _brief(source)]
+            [data.get("id"), NAMES["links"].get(kind, kind), numbers[source], _brief(source)]
             + [numbers[target], _brief(target), score and round(score, 4)]
             for (kind, source, target), score in links.items()
             if source in numbers and target in numbers and keep.is_sure(score)

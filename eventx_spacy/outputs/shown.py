@@ -1,8 +1,13 @@
 """Which events people are shown, and under what names."""
 
+from pathlib import Path
+
+import srsly
 from spacy.tokens import Doc
 
 from ..annotations import CATCH_ALL, Argument, Event, UnplacedArgument
+
+NAMES = srsly.read_yaml(Path(__file__).parent / "templates/names.yml")
 
 
 def shown_events(doc: Doc) -> list[Event]:

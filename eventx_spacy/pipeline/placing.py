@@ -77,8 +77,4 @@ def stretches(
 
 def source_offsets(doc: Doc, window: Window, span: Scored) -> tuple[int, int]:
     view = view_of(doc)
-    start, end = window.start + span.start, window.start + span.end
-    # An untrained network may put a span's edge on the space between two words.
-    start += end - start > 1 and view.text[start] == " "
-    end -= end - start > 1 and view.text[end - 1] == " "
-    return view.to_source(start, end)
+    return view.to_source(*view.trimmed(window.start + span.start, window.start + span.end))

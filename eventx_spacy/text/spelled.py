@@ -59,9 +59,7 @@ class SpelledView:
         return (read[0], read[-1] + 1) if read else (0, 0)
 
     def to_source(self, start: int, end: int) -> tuple[int, int]:
-        # An untrained network may put a span's edge on the space between two words.
-        start += end - start > 1 and self.view.text[start] == " "
-        end -= end - start > 1 and self.view.text[end - 1] == " "
+        start, end = self.view.trimmed(start, end)
         return int(self.origin[start]), int(self.origin[end - 1]) + 1
 
     def is_written(self, start: int, end: int) -> bool:

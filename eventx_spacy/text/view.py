@@ -84,6 +84,12 @@ class TextView:
     def read(self, window: Window) -> str:
         return self.text[window.start : window.end]
 
+    def trimmed(self, start: int, end: int) -> tuple[int, int]:
+        """An untrained network may put a span's edge on the space between two words."""
+        start += end - start > 1 and self.text[start] == " "
+        end -= end - start > 1 and self.text[end - 1] == " "
+        return start, end
+
     def to_source(self, start: int, end: int) -> tuple[int, int]:
         return int(self.offsets[start]), int(self.offsets[end - 1]) + 1
 
