@@ -80,25 +80,9 @@ def test_a_file_cut_short_leaves_no_output(name, sample, eventx, tmp_path):
 @pytest.mark.parametrize(
     ("name", "file", "old", "new", "message"),
     [
-        (
-            "doccano",
-            "all.jsonl",
-            '"end_offset":22',
-            '"end_offset":99',
-            "all.jsonl:2: document 12: .*past the text",
-        ),
         ("doccano", "all.jsonl", "触发词", "", "no span is a trigger"),
-        (
-            "duee",
-            "dev.json",
-            '"trigger_start_index": 57',
-            '"trigger_start_index": 99',
-            "dev.json:1: .*not inside",
-        ),
-        ("label_studio", "export.json", '"end": 15', '"end": 99', "task 22"),
         ("brat", "doc1.txt", "\n船主", "\n\n船主", "doc1.ann: .*blank lines"),
         ("brat", "doc1.ann", "Time:T2", "Time:T99", "doc1.ann:7: T99 is not defined"),
-        ("oneie", "dev.oneie.json", '"end": 18', '"end": 99', "json:1: .*past the last token"),
         (
             "ace2005",
             "DEMO20041208.0930.0002.sgm",
@@ -113,6 +97,36 @@ def test_faults_are_named(name, file, old, new, message, sample):
     edit(folder / file, old, new)
     with pytest.raises(EventxError, match=message):
         read(name, folder)
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "old", "new", "place"),
+    [
+        ("doccano", "all.jsonl", '"end_offset":22', '"end_offset":99', "all.jsonl:2: document 12"),
+        ("duee", "dev.json", 'start_index": 57', 'start_index": 99', "dev.json:1"),
+        ("label_studio", "export.json", '"end": 12', '"end": 99', "export.json: task 22"),
+        ("brat", "doc1.ann", "Missing 43 45", "Missing 93 95", "doc1.ann:11"),
+        ("oneie", "dev.oneie.json", '"end": 18', '"end": 99', "dev.oneie.json:1"),
+    ],
+)
+def test_a_bad_span_is_listed_and_the_rest_converts(name, file, old, new, place, sample, eventx):
+    folder = sample(name)
+    edit(folder / file, old, new)
+    result = eventx("convert", "--from", name, folder, "--output", folder.parent / "a.jsonl")
+    assert f"{place}: the span" in result.err
+    found = read_corpus(folder.parent / "a.jsonl")
+    assert sum(a != b for a, b in zip(found, expected(name), strict=True)) == 1
+
+
+def test_duee_fin_places_values_whole_and_near_their_trigger(tmp_path):
+    values = {"股东": "白石", "数量": "5万", "价格": "6元"}
+    given = [{"role": role, "argument": value} for role, value in values.items()]
+    line = {"id": 1, "title": "白石公告", "text": "白石持有7.65万股。白石以16元减持5万股。"}
+    line["event_list"] = [{"event_type": "减持", "trigger": "减持", "arguments": given}]
+    write_json_lines(tmp_path / "a.json", [line])
+    (found,) = read("duee_fin", tmp_path)
+    assert found["text"] == "白石公告\n" + line["text"]
+    assert [a["start"] for a in found["records"][0]["arguments"]] == [16, 24, None]
 
 
 def test_brat_text_saved_again_with_crlf(sample):

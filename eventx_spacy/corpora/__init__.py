@@ -18,9 +18,11 @@ from . import (
     label_studio,
     native,
     oneie,
+    sheet,
     timeml,
 )
-from .source import Json, Located, Source, expecting
+from .arrows import TRIGGER_SUFFIX, UNLINKED
+from .source import Json, Located, Source, expecting, listed
 
 __all__ = ["READERS", "Source", "read", "read_corpus", "read_unchecked"]
 
@@ -28,6 +30,7 @@ READERS: dict[str, Callable[[Source], Iterator[Located]]] = {
     "eventx": native.read,
     "doccano": doccano.read,
     "label_studio": label_studio.read,
+    "sheet": sheet.read,
     "brat": brat.read,
     "duee": duee.read,
     "duee_fin": duee.read_financial,
@@ -43,9 +46,10 @@ READERS: dict[str, Callable[[Source], Iterator[Located]]] = {
 def read_unchecked(format_name: str, source: Source) -> Iterator[Located]:
     if format_name not in READERS:
         raise EventxError(f"no format is called {format_name!r}. Choose from {', '.join(READERS)}.")
-    empty = True
+    empty, labelled = True, False
     for located in READERS[format_name](source):
         empty = False
+        labelled |= bool(located.data.get("events") or located.data.get("records"))
         text = located.data.get("text")
         if isinstance(text, str) and replace_surrogates(text) != text:
             source.repair("texts with half a surrogate pair, replaced by U+FFFD", located.place)
@@ -54,6 +58,14 @@ def read_unchecked(format_name: str, source: Source) -> Iterator[Located]:
         yield located
     if empty:
         raise EventxError(f"{source.path}: holds no documents")
+    if +source.skipped and not labelled:
+        lines = [f"{source.path}: no label is left. Skipped: {listed(source.skipped)}"]
+        if source.skipped[UNLINKED] and not source.skips:
+            lines[0] += (
+                f", since no span is a trigger. Label the trigger of an event of type X as "
+                f"X{TRIGGER_SUFFIX}, and draw arrows from it to its arguments."
+            )
+        raise EventxError("\n  ".join(lines + source.skips))
 
 
 def read(format_name: str, source: Source) -> Iterator[Located]:

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from ..annotations import SAME
 from ..errors import EventxError
 from .build import document, event, mention
-from .offsets import fit
+from .offsets import claimed, fit
 from .source import Json, Located, Source, expecting
 
 
@@ -49,9 +49,10 @@ def _document(root: Element, text: str, source: Source) -> Json:
         quoted = charseq.text or ""
         # The text keeps `&amp;` as five characters, and the XML parser does not.
         if html.unescape(text[start:end]) != quoted:
-            offsets, repair = fit(text, [([(start, end)], quoted)])
-            start, end = offsets[start], offsets[end]
+            claim = [(start, end)], quoted
+            offsets, repair = fit(text, [claim])
             source.repaired[repair.replace("documents", "spans")] += bool(repair)
+            return claimed(text, offsets, claim)
         return mention(text, start, end)
 
     mentions = [

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from ..errors import EventxError
-from .build import document, event, mention
-from .offsets import Claim, fit
+from .arrows import Arrow, Labelled, assemble
+from .build import document, event
+from .offsets import Claim, claimed, fit, holds
 from .source import Json, Located, Source, expecting
 
 # Names of flags, or values of the attributes in _SCALES.
@@ -49,14 +50,28 @@ def _spans(
                 head, quoted = body.split("\t", 1)
                 fragments = [fragment.split() for fragment in head.split(" ", 1)[1].split(";")]
                 claims[id_] = [(int(start), int(end)) for start, end in fragments], quoted
-    with expecting("brat", str(path)):
-        offsets, repair = fit(text, list(claims.values()))
-        source.repaired[repair] += bool(repair)
-        source.repaired["spans in pieces, joined"] += sum(len(f) > 1 for f, _ in claims.values())
-        return {
-            id_: mention(text, offsets[min(fragments)[0]], offsets[max(fragments)[1]])
-            for id_, (fragments, _) in claims.items()
-        }
+    offsets, repair = fit(text, list(claims.values()))
+    source.repaired[repair] += bool(repair)
+    source.repaired["spans in pieces, joined"] += sum(len(f) > 1 for f, _ in claims.values())
+    spans = {}
+    for id_, claim in claims.items():
+        with source.skipping(lines[id_][0]):
+            spans[id_] = claimed(text, offsets, claim)
+    if not all(holds(text, offsets, claim) for claim in claims.values()):
+        closed = re.sub(r"\n\s*\n", "\n", text)
+        offsets, _ = fit(closed, list(claims.values()))
+        if all(holds(closed, offsets, claim) for claim in claims.values()):
+            raise EventxError(f"{path}: blank lines were added to the text after it was labelled")
+    return spans
+
+
+def _relation(body: str) -> Arrow:
+    """Ends with names of their own run as they are written."""
+    kind, *ends = body.split()
+    if sorted(ends)[0].startswith("Arg1:"):
+        ends.sort()
+    first, second = (end.rpartition(":")[2] for end in ends)
+    return Arrow(first, second, kind)
 
 
 def _status_of(body: str) -> str | None:
@@ -101,31 +116,38 @@ def _document(source: Source, text_path: Path, path: Path, usual: str | None) ->
         else:
             lines[id_] = place, body
     spans = _spans(source, text, lines, path)
-    index = {id_: i for i, id_ in enumerate(id_ for id_ in lines if id_[0] == "E")}
-    statuses = _statuses(source, attributes, index)
-    events, links, used = [], [], set()
+    arrows, given = [], {}
     for id_, (place, body) in lines.items():
-        if id_[0] == "T":
-            continue
         with expecting("brat", place):
-            parts = [part.rpartition(":")[::2] for part in body.split()]
-            targets = [target for name, target in parts if name]
-            if missing := [target for target in targets if target not in lines]:
+            parts = [part.rpartition(":")[::2] for part in body.split()] if id_[0] != "T" else []
+            if missing := [target for name, target in parts if name and target not in lines]:
                 raise EventxError(f"{missing[0]} is not defined")
             if id_[0] == "R":
-                first, second = (target for _, target in sorted(parts[1:]))
-                if first in index and second in index:
-                    links.append((parts[0][1], index[first], index[second]))
-                else:
-                    source.skipped["relations that do not join two events"] += 1
-                continue
-            used.update(targets)
-            events.append(event(parts[0][0], spans[parts[0][1]], (), statuses.get(id_, usual)))
-            for name, target in parts[1:]:
-                role = re.sub(r"(?<=\D)\d+$", "", name)
-                if target in index:
-                    links.append((role, index[id_], index[target]))
-                else:
-                    events[-1]["arguments"].append({"role": role, **spans[target]})
+                arrows.append(_relation(body))
+            elif id_[0] == "E" and parts[0][1] not in lines:
+                raise EventxError("this event names no trigger")
+            elif id_[0] == "E" and parts[0][1] in spans:
+                given[id_] = parts
+    statuses = _statuses(source, attributes, given)
+    if not any(id_[0] == "E" for id_ in lines):
+        labelled: dict[object, Labelled] = {
+            id_: Labelled(lines[id_][1].split()[:1], span) for id_, span in spans.items()
+        }
+        return assemble(text_path.stem, text, labelled, arrows, source, str(path))
+    index: dict[object, int] = {id_: i for i, id_ in enumerate(given)}
+    links = [(str(kind), index[a], index[b]) for a, b, kind in arrows if {a, b} <= index.keys()]
+    source.skipped["relations that do not join two events"] += len(arrows) - len(links)
+    events = []
+    for id_, ((kind, trigger), *parts) in given.items():
+        events.append(event(kind, spans[trigger], (), statuses.get(id_, usual)))
+        for name, target in parts:
+            role = re.sub(r"(?<=\D)\d+$", "", name)
+            if target in index:
+                links.append((role, index[id_], index[target]))
+            elif target in spans:
+                events[-1]["arguments"].append({"role": role, **spans[target]})
+            else:
+                source.skip("arrows to a missing span", f"{lines[id_][0]}: {name}:{target}")
+    used = {target for parts in given.values() for _, target in parts}
     source.skipped["spans that are in no event"] += len(spans.keys() - used)
     return document(text_path.stem, text, events, links)

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from ..errors import EventxError
+from .answers import occurrences, placings
 from .build import document, event, mention, sorted_arguments
 from .source import Json, Located, Source, expecting
 
@@ -29,11 +31,12 @@ def read(source: Source) -> Iterator[Located]:
         for place, line in source.json_lines(path):
             with expecting("DuEE", place):
                 text, given = line["text"], _event_list(line)
-                events = None if given is None else [_event(text, e, place, source) for e in given]
+                make = partial(_event, text, place, source)
+                events = None if given is None else source.sound(place, make, given)
                 yield Located(place, document(line["id"], text, events))
 
 
-def _event(text: str, given: Json, place: str, source: Source) -> Json:
+def _event(text: str, place: str, source: Source, given: Json) -> Json:
     def span(value: str, start: int) -> Json:
         if 0 <= start < len(text) and not text.startswith(value, start):
             starts = [match.start() for match in re.finditer(f"(?={re.escape(value)})", text)]
@@ -42,13 +45,11 @@ def _event(text: str, given: Json, place: str, source: Source) -> Json:
                 source.repair("offsets moved to the nearest occurrence", f"{place}: {value!r}")
         return mention(text, start, start + len(value), value)
 
-    arguments = (
-        {"role": argument["role"], **span(argument["argument"], argument["argument_start_index"])}
-        for argument in given["arguments"]
-    )
-    return event(
-        given["event_type"], span(given["trigger"], given["trigger_start_index"]), arguments
-    )
+    def argument(item: Json) -> Json:
+        return {"role": item["role"], **span(item["argument"], item["argument_start_index"])}
+
+    trigger = span(given["trigger"], given["trigger_start_index"])
+    return event(given["event_type"], trigger, source.sound(place, argument, given["arguments"]))
 
 
 def read_financial(source: Source) -> Iterator[Located]:
@@ -59,8 +60,10 @@ def read_financial(source: Source) -> Iterator[Located]:
         labelled = any("event_list" in line for _, line in lines)
         for place, line in lines:
             with expecting("DuEE-Fin", place):
-                data = document(line["id"], line["text"], None)
-                records = [_record(line["text"], e, classes) for e in _event_list(line) or ()]
+                text, title = line["text"], (line.get("title") or "").strip()
+                text = text if text.lstrip().startswith(title) else f"{title}\n{text}"
+                data = document(line["id"], text, None)
+                records = [_record(text, e, classes) for e in _event_list(line) or ()]
                 yield Located(place, data | {"records": records} if labelled else data)
 
 
@@ -77,12 +80,16 @@ def _class_roles(source: Source) -> set[str]:
 def _record(text: str, given: Json, classes: set[str]) -> Json:
     if "trigger_start_index" in given:
         raise EventxError("this has offsets, so it is DuEE data. Use --from duee.")
-    arguments = []
+    placed, arguments = [], []
     for argument in given["arguments"]:
         role, value = argument["role"], argument["argument"].strip()
-        start = -1 if role in classes or not value else text.find(value)
-        nowhere = {"text": value, "start": None, "end": None}
-        arguments.append(
-            {"role": role, **(nowhere if start < 0 else mention(text, start, start + len(value)))}
-        )
+        if role not in classes and (places := occurrences(text, value)):
+            placed.append((role, places))
+        else:
+            arguments.append({"role": role, "text": value, "start": None, "end": None})
+    if placed:
+        # With no trigger in the text, the values gather round the one that is repeated least.
+        anchors = occurrences(text, given.get("trigger") or "")
+        anchors = anchors or min((places for _, places in placed), key=len)
+        arguments += placings(text, anchors, placed)[0].arguments
     return {"type": given["event_type"], "arguments": sorted_arguments(arguments)}

@@ -1,6 +1,7 @@
 """FewFC: JSON Lines of financial news sentences."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from .build import document, event, mention
 from .source import Json, Located, Source, expecting
@@ -11,14 +12,17 @@ def read(source: Source) -> Iterator[Located]:
         for place, line in source.json_lines(path):
             with expecting("FewFC", place):
                 text = line["content"]
-                events = [_event(text, e) for e in line["events"]] if "events" in line else None
+                make = partial(_event, text, source, place)
+                events = source.sound(place, make, line["events"]) if "events" in line else None
                 yield Located(place, document(line["id"], text, events))
 
 
-def _event(text: str, given: Json) -> Json:
+def _event(text: str, source: Source, place: str, given: Json) -> Json:
     def span(item: Json) -> Json:
         start, end = item["span"]
         return mention(text, start, end, item["word"])
 
-    arguments = ({"role": role, **span(m)} for role, ms in given["args"].items() for m in ms)
-    return event(given["type"], span(given["trigger"]), arguments)
+    trigger = span(given["trigger"])
+    pairs = [(role, item) for role, items in given["args"].items() for item in items]
+    arguments = source.sound(place, lambda pair: {"role": pair[0], **span(pair[1])}, pairs)
+    return event(given["type"], trigger, arguments)

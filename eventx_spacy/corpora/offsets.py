@@ -6,6 +6,8 @@ from itertools import accumulate
 import regex
 
 from ..errors import EventxError
+from .build import mention
+from .source import Json
 
 Offsets = dict[int, int]
 
@@ -60,27 +62,36 @@ _READINGS: dict[str, Callable[[str], Offsets]] = {
 Claim = tuple[Sequence[tuple[int, int]], str | None]
 
 
+def _found(text: str, offsets: Offsets, claim: Claim) -> str | None:
+    if not all(start in offsets and end in offsets for start, end in claim[0]):
+        return None
+    return " ".join(text[offsets[start] : offsets[end]] for start, end in claim[0])
+
+
+def holds(text: str, offsets: Offsets, claim: Claim) -> bool:
+    actual = _found(text, offsets, claim)
+    return actual is not None and (claim[1] is None or actual.split() == claim[1].split())
+
+
 def fit(text: str, claims: Sequence[Claim]) -> tuple[Offsets, str]:
-    """The way of counting under which every span holds its text, and what repair that was."""
-
-    def found(offsets: Offsets, fragments: Sequence[tuple[int, int]]) -> str | None:
-        if not all(start in offsets and end in offsets for start, end in fragments):
-            return None
-        return " ".join(text[offsets[start] : offsets[end]] for start, end in fragments)
-
-    def holds(offsets: Offsets, claim: Claim) -> bool:
-        actual = found(offsets, claim[0])
-        return actual is not None and (claim[1] is None or actual.split() == claim[1].split())
-
+    """The way of counting under which most spans hold their text, and what repair that was."""
+    tried = []
     for repair, reading in _READINGS.items():
         offsets = reading(text)
-        if all(holds(offsets, claim) for claim in claims):
-            return offsets, repair
-    offsets = code_points(text)
-    fragments, expected = next(claim for claim in claims if not holds(offsets, claim))
-    actual = found(offsets, fragments)
-    holding = "lies past the end of the text" if actual is None else f"holds {actual!r}"
+        tried.append((sum(not holds(text, offsets, claim) for claim in claims), offsets, repair))
+        if not tried[-1][0]:
+            break
+    return min(tried, key=lambda one: one[0])[1:]
+
+
+def claimed(text: str, offsets: Offsets, claim: Claim) -> Json:
+    """The span, from its first start to its last end, if it holds what the file says."""
+    start, end = min(claim[0])[0], max(claim[0])[1]
+    if holds(text, offsets, claim):
+        return mention(text, offsets[start], offsets[end])
+    actual = _found(text, offsets, claim)
+    holding = "lies past the text" if actual is None else f"holds {actual!r}, not {claim[1]!r}"
     raise EventxError(
-        f"the span {fragments[0][0]}–{fragments[-1][1]} {holding}, but should hold {expected!r}. "
+        f"the span {start}–{end} {holding}. "
         "Were the text's line ends, spaces or blank lines changed after it was labelled?"
     )

@@ -11,12 +11,12 @@ def read(source: Source) -> Iterator[Located]:
     for path in source.files(".json", ".jsonl"):
         for place, line in source.json_lines(path):
             with expecting("OneIE", place):
-                data = _document(line)
+                data = _document(line, source, place)
                 source.groups[data["id"]] = str(line["doc_id"])
                 yield Located(place, data)
 
 
-def _document(line: Json) -> Json:
+def _document(line: Json, source: Source, place: str) -> Json:
     text, tokens, end = line["sentence"], [], 0
     for token in line["tokens"]:
         if (start := text.find(token, end)) < 0:
@@ -32,12 +32,15 @@ def _document(line: Json) -> Json:
         return found
 
     entities = {entity["id"]: entity for entity in line["entity_mentions"]}
-    events = [
-        event(
-            given["event_type"],
-            span(given["trigger"]),
-            ({"role": a["role"], **span(entities[a["entity_id"]])} for a in given["arguments"]),
+
+    def argument(given: Json) -> Json:
+        return {"role": given["role"], **span(entities[given["entity_id"]])}
+
+    def whole(given: Json) -> Json:
+        trigger = span(given["trigger"])
+        return event(
+            given["event_type"], trigger, source.sound(place, argument, given["arguments"])
         )
-        for given in line["event_mentions"]
-    ]
-    return document(line["sent_id"], text, events)
+
+    events = source.sound(place, whole, line["event_mentions"])
+    return document(line["wnd_id" if "wnd_id" in line else "sent_id"], text, events)

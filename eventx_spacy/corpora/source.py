@@ -2,11 +2,11 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
@@ -17,6 +17,9 @@ from ..documents.folders import files_in, without_outputs
 from ..errors import EventxError
 
 __all__ = ["Json", "Located", "Source", "expecting"]
+
+T = TypeVar("T")
+U = TypeVar("U")
 
 
 @dataclass
@@ -31,12 +34,34 @@ class Source:
     repaired: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
     repairs: list[str] = field(default_factory=list)
+    skips: list[str] = field(default_factory=list)
     groups: dict[str, str] = field(default_factory=dict)  # id: the article that it is part of
 
     def repair(self, kind: str, where: str) -> None:
         """Count a repair that is a guess, and so worth a look."""
         self.repaired[kind] += 1
         self.repairs.append(f"{where}: {kind}")
+
+    def skip(self, kind: str, what: str) -> None:
+        """Count a loss that the user can put right, and keep where it is."""
+        self.skipped[kind] += 1
+        self.skips.append(what)
+
+    @contextmanager
+    def skipping(self, place: str) -> Iterator[None]:
+        """One bad span costs only itself, not the conversion."""
+        try:
+            yield
+        except EventxError as error:
+            self.skip("bad spans", f"{place}: {error}")
+
+    def sound(self, place: str, make: Callable[[T], U], items: Iterable[T]) -> list[U]:
+        """What is made of each item whose span is not bad."""
+        made = []
+        for item in items:
+            with self.skipping(place):
+                made.append(make(item))
+        return made
 
     def files(self, *suffixes: str) -> list[Path]:
         """The file itself, or the folder's files with those suffixes, by name."""
@@ -79,6 +104,10 @@ class Source:
             raise EventxError(f"{path}:{error.position[0]}: not valid XML: {error}") from None
         except DefusedXmlException:
             raise EventxError(f"{path}: XML that declares entities is not read") from None
+
+
+def listed(counts: Counter[str]) -> str:
+    return "; ".join(f"{count} {what}" for what, count in (+counts).items()) or "nothing"
 
 
 @contextmanager
