@@ -43,7 +43,8 @@ def assemble(
     carried: Json | None = None,
 ) -> Json:
     """`arrows` is None where the export cannot have any."""
-    carried, events = carried or {}, []
+    carried = carried or {}
+    events: list[Json] = []
     held: dict[object, list[int]] = {key: [] for key in spans}
     for key, span in spans.items():
         for label in span.labels:

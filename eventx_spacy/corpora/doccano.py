@@ -104,6 +104,6 @@ def write(drawings: Sequence[Drawing], output: Path, source: Source) -> str:
         lines.append({"id": carried["id"], "text": text, **drawn, CARRIED: carried})
     write_json_lines(output, lines)
     return (
-        'Import it as "JSONL(Relation)" into a sequence labeling project that allows overlapping '
-        "spans and uses relation labeling."
+        "Import it as JSONL with relations, into a sequence labeling project that allows "
+        "overlapping spans and uses relation labeling."
     )

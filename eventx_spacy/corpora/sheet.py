@@ -76,7 +76,8 @@ def read(source: Source) -> Iterator[Located]:
             except EventxError as error:
                 errors.append(f"{place}: {error}")
     if errors:
-        raise EventxError("\n  ".join(["these rows cannot be read:", *errors]))
+        rule = f"Every column but {', '.join(_HEADINGS)} is taken as a role."
+        raise EventxError("\n  ".join([f"these rows cannot be read. {rule}", *errors]))
     for key, (place, data) in documents.items():
         yield Located(place, document(data["id"], data["text"], _events(told[key], source)))
 
