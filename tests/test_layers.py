@@ -93,10 +93,12 @@ def test_a_span_scores_its_weakest_pointer_and_stays_in_its_sequence():
     assert decode_spans(table, layout, 0.7) == [[], []]
 
 
-def test_bilstm_equals_torchs_own_on_each_sequence():
+@pytest.mark.parametrize("mode", [torch.enable_grad, torch.no_grad])
+def test_bilstm_equals_torchs_own_on_each_sequence(mode):
     layer, lengths = BiLSTM(width=8, dropout=0.0), [3, 700, 1, 6]
     vectors = torch.randn(sum(lengths), 8)
-    together = layer(vectors, Layout(lengths, device=CPU)).split(lengths)
+    with mode():
+        together = layer(vectors, Layout(lengths, device=CPU)).split(lengths)
     for own, found in zip(vectors.split(lengths), together, strict=True):
         states = layer.directions[0](own)[0], layer.directions[1](own.flip(0))[0].flip(0)
         assert torch.allclose(found, layer.norm(own + 3 * torch.cat(states, dim=1)), atol=1e-4)

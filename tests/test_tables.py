@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from thinc.api import Adam, fix_random_seed
 
 from eventx_spacy.text import TextView
 from eventx_spacy.text.spelled import SpelledView
@@ -91,19 +92,21 @@ def orders(rows, columns):
 
 
 def test_a_type_of_ones_own_is_learned_from_its_headings():
-    draw = random.Random(0)
-
-    def table(size):
-        names = draw.choices(["白石", "远航", "东岭", "青川"], k=size)
-        rows = [
-            {"客户": n, "订量": str(draw.randint(10, 99)), "库存": str(draw.randint(10, 99))}
-            for n in names
-        ]
-        return rows, ["客户", *draw.sample(["订量", "库存"], 2)]
-
+    fix_random_seed(0)
     nlp = RECORDS.blank()
-    RECORDS.overfit(nlp, RECORDS.examples(nlp, [orders(*table(2)) for _ in range(12)]))
-    row = {"客户": "白石", "订量": "37", "库存": "52"}
-    for columns in (["客户", "订量", "库存"], ["客户", "库存", "订量"]):
-        found = nlp(orders([row, row | {"客户": "远航"}], columns)["text"])._.event_records
-        assert [[a.text for a in r.arguments] for r in found] == [["白石", "37"], ["远航", "37"]]
+
+    def tables(count):
+        def row():
+            name = random.choice(["白石", "远航", "东岭", "青川"])
+            return {"客户": name} | {c: str(random.randint(10, 99)) for c in ("订量", "库存")}
+
+        columns = (["客户", *random.sample(["订量", "库存"], 2)] for _ in range(count))
+        return RECORDS.examples(nlp, [orders([row(), row()], order) for order in columns])
+
+    nlp.initialize(lambda: tables(20))
+    optimizer = Adam(0.002)
+    # No table comes twice, so none can be learned by heart.
+    for _ in range(120):
+        nlp.update(tables(4), sgd=optimizer)
+    # Taking either column by chance would give 0.75.
+    assert RECORDS.score(nlp, tables(40)) > 0.9

@@ -3,6 +3,7 @@
 Tag 0 is O; label i has the tags B = 2i + 1 and I = 2i + 2.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -47,50 +48,49 @@ class CRF(nn.Module):
         """For each sequence, the log of the summed weights of all its paths."""
         if not self.linked:
             return (emissions.logsumexp(2) * mask).sum(1)
-        return self._forward(emissions, mask)[:, -1].logsumexp(1)
-
-    def _forward(self, emissions: Tensor, mask: Tensor) -> Tensor:
-        """Log sums over prefixes. Past a sequence's end, its last step is repeated."""
         first, moves = self.chain()
-        weights = moves.exp()
-        steps, real = emissions.unbind(1), mask[..., None].unbind(1)
-        sums = [first + steps[0]]
-        for step, is_real in zip(steps[1:], real[1:], strict=True):
-            sums.append(torch.where(is_real, _log_product(sums[-1], weights) + step, sums[-1]))
-        return torch.stack(sums, dim=1)
+        weights, steps = moves.exp(), emissions.unbind(1)
+        sums = first + steps[0]
+        for step, is_real in zip(steps[1:], mask[..., None].unbind(1)[1:], strict=True):
+            top = sums.detach().amax(1, keepdim=True)
+            moved = ((sums - top).exp() @ weights).clamp(min=1e-30).log() + top
+            sums = torch.where(is_real, moved + step, sums)
+        return sums.logsumexp(1)
 
-    def _backward(self, emissions: Tensor, mask: Tensor) -> Tensor:
-        """Log sums over what follows each step."""
-        weights = self.chain().moves.exp().T
-        sums = torch.zeros_like(emissions)
-        for i in range(emissions.shape[1] - 1, 0, -1):
-            sums[:, i - 1] = _log_product(sums[:, i] + emissions[:, i], weights) * mask[:, i, None]
-        return sums
+    def _arrays(self, emissions: Tensor, mask: Tensor) -> tuple[np.ndarray, ...]:
+        """Decoding takes many tiny steps, which are several times cheaper in numpy.
 
-    def viterbi(self, emissions: Tensor, mask: Tensor) -> Tensor:
-        """The best tags, with O for padding."""
-        first, moves = self.chain()
-        stay = torch.arange(len(first), device=first.device)
-        best, pointers = first + emissions[:, 0], []
-        for i in range(1, emissions.shape[1]):
-            scores, previous = (best[:, :, None] + moves).max(1)
-            best = torch.where(mask[:, i, None], scores + emissions[:, i], best)
-            pointers.append(torch.where(mask[:, i, None], previous, stay))
-        path = [best.argmax(1, keepdim=True)]
-        for previous in reversed(pointers):
-            path.append(previous.gather(1, path[-1]))
-        return torch.cat(path[::-1], dim=1) * mask
-
-    def spans(self, emissions: Tensor, mask: Tensor, tags: Tensor) -> list[list[Scored]]:
-        """The spans of `tags`, each with the probability of exactly that span and label."""
-        forward, backward = self._forward(emissions, mask), self._backward(emissions, mask)
-        total = forward[:, -1].logsumexp(1).tolist()
-        moves, before, after, own = (
-            tensor.detach().cpu().numpy()
-            for tensor in (self.chain().moves, forward, backward, emissions)
+        Gives the moves, the emissions as (steps, sequences, tags), and the lengths.
+        """
+        first, moves, own, real = (
+            t.detach().cpu().numpy() for t in (*self.chain(), emissions, mask)
         )
+        own = own.transpose(1, 0, 2).astype(np.float64, order="C")
+        own[0] += first
+        return moves.astype(np.float64), own, real.sum(1)
+
+    def viterbi(self, emissions: Tensor, mask: Tensor) -> np.ndarray:
+        """The best tags, with O for padding."""
+        moves, best, lengths = self._arrays(emissions, mask)
+        for before, step in pairwise(best):
+            step += (before[:, :, None] + moves).max(1)
+        # A further tag stands for the end, into which every tag moves freely.
+        into, end = np.pad(moves.T, ((0, 1), (0, 0))), len(moves)
+        path = np.full((len(best) + 1, len(lengths)), end)
+        for i, is_real in reversed(list(enumerate(np.arange(len(best))[:, None] < lengths))):
+            np.copyto(path[i], (best[i] + into[path[i + 1]]).argmax(1), where=is_real)
+        return path[:-1].T % end
+
+    def spans(self, emissions: Tensor, mask: Tensor, tags: np.ndarray) -> list[list[Scored]]:
+        """The spans of `tags`, each with the probability of exactly that span and label."""
+        moves, own, lengths = self._arrays(emissions, mask)
+        rows = np.arange(len(lengths))
+        flipped = (lengths - 1 - np.arange(len(own))[:, None]).clip(min=0), rows
+        before = (_log_sums(own, moves) + own).transpose(1, 0, 2)
+        after = _log_sums(own[flipped], moves.T)[flipped].transpose(1, 0, 2)
+        total, own = np.logaddexp.reduce(before[rows, lengths - 1], axis=1), own.transpose(1, 0, 2)
         found: list[list[Scored]] = []
-        for row, (path, length) in enumerate(zip(tags.tolist(), mask.sum(1).tolist(), strict=True)):
+        for row, (path, length) in enumerate(zip(tags.tolist(), lengths.tolist(), strict=True)):
             found.append([])
             for label, start, end in _runs(path):
                 score = before[row, start, path[start]] - total[row]
@@ -104,9 +104,15 @@ class CRF(nn.Module):
         return found
 
 
-def _log_product(scores: Tensor, weights: Tensor) -> Tensor:
-    top = scores.detach().amax(1, keepdim=True)
-    return ((scores - top).exp() @ weights).clamp(min=1e-30).log() + top
+def _log_sums(emissions: np.ndarray, moves: np.ndarray) -> np.ndarray:
+    """For each step and tag, the log of the summed weights of the paths that lead to it."""
+    tops = emissions.max(2, keepdims=True)
+    weights, sums, scales = np.exp(moves), np.ones_like(emissions), np.ones_like(tops)
+    for i, step in enumerate(np.exp(emissions[:-1] - tops[:-1]), 1):
+        reached = sums[i - 1] * step
+        scales[i] = reached.sum(1, keepdims=True)
+        np.matmul(reached / scales[i], weights, out=sums[i])
+    return np.log(sums.clip(min=1e-300)) + (np.log(scales).cumsum(0) + tops.cumsum(0) - tops)
 
 
 def _runs(path: list[int]) -> list[tuple[int, int, int]]:

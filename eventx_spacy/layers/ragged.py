@@ -18,6 +18,14 @@ class Slabs(NamedTuple):
     unpad: Tensor  # (2, positions): the cell of each flat position
 
 
+class Steps(NamedTuple):
+    """Sequences side by side, longest first, a step after another and with no padding."""
+
+    sizes: list[int]  # the sequences in each step
+    cells: Tensor  # (2, positions): flat indices, left to right and right to left
+    unpack: Tensor  # (positions, 2): where each flat position is in `cells`, flattened
+
+
 def _slab_shape(sequences: int, device: torch.device) -> tuple[int, int]:
     """One of few shapes: oneDNN keeps a kernel for each, and thousands hold hundreds of MB."""
     if device.type != "cpu":
@@ -62,26 +70,40 @@ class Layout:
             groups[-1].append(i)
         return groups
 
-    @cached_property
-    def slabs(self) -> Slabs:
+    def _side_by_side(self, widths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The cells of steps that are so wide, both ways; and the cell of each flat position."""
         order = np.argsort(-self.lengths, kind="stable")
         lengths, starts = self.lengths[order], self.starts[order]
-        shapes, step = [], 0
-        while step < lengths[0]:
-            shapes.append(_slab_shape(int((lengths > step).sum()), self.device))
-            step += shapes[-1][0]
-        heights, widths = zip(*shapes, strict=True)
-        cells = Layout(np.repeat(widths, heights), device=torch.device("cpu"))
+        cells = Layout(widths, device=torch.device("cpu"))
         rows = cells.position.numpy().clip(max=len(order) - 1)
         steps = np.minimum(cells.owner.numpy(), lengths[rows] - 1)
         rank = np.repeat(order.argsort(), self.lengths)
         ahead = np.arange(len(rank)) - np.repeat(self.starts, self.lengths)
         behind = np.repeat(self.lengths, self.lengths) - 1 - ahead
-        return Slabs(
-            shapes,
-            self.tensor([starts[rows] + steps, (starts + lengths - 1)[rows] - steps]),
-            self.tensor([cells.starts[ahead] + rank, cells.starts[behind] + rank]),
+        return (
+            np.stack([starts[rows] + steps, (starts + lengths - 1)[rows] - steps]),
+            np.stack([cells.starts[ahead] + rank, cells.starts[behind] + rank]),
         )
+
+    @cached_property
+    def _going_on(self) -> np.ndarray:
+        """How many sequences have each step."""
+        return len(self.lengths) - np.bincount(self.lengths).cumsum()[:-1]
+
+    @cached_property
+    def steps(self) -> Steps:
+        cells, unpack = self._side_by_side(self._going_on)
+        unpack = (unpack + [[0], [cells.shape[1]]]).T.copy()
+        return Steps(self._going_on.tolist(), self.tensor(cells), self.tensor(unpack))
+
+    @cached_property
+    def slabs(self) -> Slabs:
+        shapes, step = [], 0
+        while step < len(self._going_on):
+            shapes.append(_slab_shape(int(self._going_on[step]), self.device))
+            step += shapes[-1][0]
+        heights, widths = zip(*shapes, strict=True)
+        return Slabs(shapes, *map(self.tensor, self._side_by_side(np.repeat(widths, heights))))
 
     def padded(self, members: list[int] | None = None) -> tuple[Tensor, Tensor]:
         """Those sequences, or all, as (sequences, longest) flat indices, and a mask."""

@@ -76,7 +76,7 @@ def _forward(model: Model, items: Sequence[Item], is_train: bool) -> tuple[Any, 
     texts = [text for item in items for text in item.texts]
     encoder, lengths = model.get_ref("encoder"), [len(text) for text in texts]
     if not is_train:
-        with torch.no_grad():
+        with torch.inference_mode():
             # One item can be a whole document, and an encoder's working memory is many times
             # that of its output.
             parts = by_size(texts, len, 2 * CHARACTERS_AT_ONCE)
