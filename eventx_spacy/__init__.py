@@ -4,8 +4,6 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .annotations import extensions
-
 if TYPE_CHECKING:
     from .annotations import (
         Argument,
@@ -17,6 +15,7 @@ if TYPE_CHECKING:
         from_dict,
         to_dict,
     )
+    from .defining import define
     from .documents.reading import read
     from .errors import EventxError, GoldWarning
     from .outputs.graph import causal_chains, to_networkx
@@ -35,6 +34,7 @@ __all__ = [
     "Relation",
     "UnplacedArgument",
     "causal_chains",
+    "define",
     "from_dict",
     "read",
     "render",
@@ -49,18 +49,24 @@ _HOMES = (
     ".outputs.page",
     ".documents.reading",
     ".outputs.rows",
+    ".defining",
 )
 
-# spaCy imports us into every program, through that module. Such a program may want
-# `Doc._.events` for itself, so there the name is taken only once it uses something of ours.
-if "eventx_factories" not in sys.modules:
-    extensions.register()
+
+def _register_extensions() -> None:
+    import_module(".annotations.extensions", __name__).register()
+
+
+# spaCy imports us into every program, through the first. Such a program may want `Doc._.events`
+# for itself, so there the name is taken only once it uses something of ours.
+if sys.modules.keys().isdisjoint({"eventx_factories", "eventx_command"}):
+    _register_extensions()
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    extensions.register()
+    _register_extensions()
     homes = (import_module(home, __name__) for home in _HOMES)
     globals()[name] = next(getattr(home, name) for home in homes if hasattr(home, name))
     return globals()[name]

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from filelock import FileLock, Timeout
 
-from .annotations.validate import Json
 from .errors import EventxError
 
 
@@ -61,11 +61,11 @@ def contents_digest(path: Path) -> bytes:
     return digest.digest()
 
 
-def json_line(data: Json) -> bytes:
+def json_line(data: dict[str, Any]) -> bytes:
     # An id may hold half a surrogate pair, which only a JSON escape can carry.
     return (json.dumps(data, ensure_ascii=False) + "\n").encode("utf-8", "backslashreplace")
 
 
-def write_json_lines(path: Path, documents: Iterable[Json]) -> None:
+def write_json_lines(path: Path, documents: Iterable[dict[str, Any]]) -> None:
     with replacing(path) as temporary, temporary.open("wb") as file:
         file.writelines(map(json_line, documents))

@@ -19,6 +19,11 @@ from .annotations.validate import Json
 # A measure, the label that it is broken down by ("" for none), and what must match.
 Item = tuple[str, str, tuple[Any, ...]]
 
+# With fewer documents or labels than this, one miss moves a score by ten points.
+FEWEST_TO_SCORE = 10
+# These find general types, of which a corpus seldom labels all.
+_READY_FINDERS = {"news_triggers", "finance_events", None}
+
 
 @dataclass
 class Count:
@@ -40,7 +45,7 @@ class Count:
 
 
 class Scores:
-    """Only the layers that the gold has are scored, and only events of the types that it uses.
+    """Only the layers that the gold has are scored, and only events of the given types.
 
     `foreign` counts the predicted events of other types.
     """
@@ -91,9 +96,14 @@ class Scores:
                     self._add(size, "", found and wanted, found, wanted)
 
 
-def event_types(documents: Iterable[Json]) -> set[str]:
-    """Those to score. The catch-all type counts only at the ends of links."""
-    return {e["type"] for data in documents for e in data.get("events") or ()} - {CATCH_ALL}
+def event_types(gold: Iterable[Json], predicted: Iterable[Json] = ()) -> set[str]:
+    """Those to score: the gold's, and those that the user trained or defined. If the gold has none,
+    it is there to count false events. The catch-all type counts only at the ends of links.
+    """
+    types = {e["type"] for data in gold for e in data.get("events") or ()}
+    found = (e for data in predicted for e in data.get("events") or ())
+    own = {e["type"] for e in found if not types or e.get("by") not in _READY_FINDERS}
+    return (types | own) - {CATCH_ALL}
 
 
 def _span(mention: Json) -> tuple[int, int]:
@@ -170,10 +180,20 @@ def _paired(gold: list[_Slots], predicted: list[_Slots]) -> Iterator[tuple[_Slot
         yield slots, set()
 
 
+def _as_spans(scores: Scores) -> dict[str, Any]:
+    """`spacy evaluate` prints only spaCy's own keys, so each measure is a row of its spans."""
+    totals = sorted((name, count) for name, count in scores.totals.items() if count.gold)
+    rows = {name: {s: getattr(count, s) for s in "prf"} for name, count in totals}
+    first = rows.get("trigger") or rows.get("record") or {}
+    return {"spans_sc_per_type": rows} | {f"spans_sc_{s}": value for s, value in first.items()}
+
+
 def _score_examples(measures: list[str], examples: Iterable[Example], **_: Any) -> dict[str, Any]:
-    pairs = [(to_dict(example.reference), to_dict(example.predicted)) for example in examples]
-    scores = Scores(pairs, event_types(gold for gold, _ in pairs))
-    results: dict[str, Any] = {}
+    examples = list(examples)
+    gold, found = [to_dict(e.reference) for e in examples], [to_dict(e.predicted) for e in examples]
+    scores = Scores(zip(gold, found, strict=True), event_types(gold, found))
+    has_spans = any(e.reference.spans or e.predicted.spans for e in examples)
+    results = {} if has_spans else _as_spans(scores)
     for measure in measures:
         total = scores.totals[measure]
         results |= {f"{measure}_{s}": getattr(total, s) if total.gold else None for s in "prf"}

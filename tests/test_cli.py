@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import openpyxl
 import pytest
@@ -148,12 +150,8 @@ def test_evaluate(eventx, model, tmp_path):
     for source in (["--model", model], ["--predictions", tmp_path / "found.jsonl"]):
         result = eventx("evaluate", path, *source, "--output", tmp_path / "scores.json")
         scores = json.loads((tmp_path / "scores.json").read_bytes())
-        assert (scores["trigger"]["p"], scores["trigger"]["r"], scores["foreign"]) == (
-            100,
-            50,
-            {"转让": 2},
-        )
-        assert "投资/买方" in result.out and "66.7" in result.out
+        assert (scores["trigger"]["p"], scores["trigger"]["r"]) == (33.33, 50)
+        assert "投资/买方" in result.out and "1 of 3" in result.out
     write_json_lines(path, [gold | {"text": TEXT[1:]}])
     assert "gold.jsonl:1: document '甲': the span" in eventx("evaluate", path, "--model", model).err
 
@@ -200,3 +198,16 @@ def test_the_catch_all_type_is_shown_only_in_a_causal_link(eventx, tmp_path):
 def test_a_missing_gpu_stops_training_at_once(eventx, tmp_path):
     result = eventx("train", tmp_path, "--gpu-id", 99)
     assert result.status == 1 and "cupy" in result.err
+
+
+@pytest.mark.parametrize("word", ["--help", "types"])
+def test_help_and_types_import_neither_spacy_nor_torch(word):
+    script = f"""
+import sys, eventx_command
+sys.argv = ["eventx", "{word}"]
+try:
+    eventx_command.main()
+finally:
+    assert not {{"spacy", "torch"}} & sys.modules.keys()
+"""
+    assert b"record" in subprocess.check_output([sys.executable, "-c", script])

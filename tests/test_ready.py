@@ -9,6 +9,7 @@ import spacy
 
 from eventx_spacy import causal_chains, to_dict
 from eventx_spacy.annotations.validate import validate
+from eventx_spacy.outputs.catalogue import catalogue
 
 from .samples import DATA, ROOT, without_scores
 
@@ -195,6 +196,6 @@ def test_the_types_are_listed_as_the_docs_list_them(ready, eventx):
         "record_decoder": 5,
     }
     assert all(row["english"] and all(row["roles"].values()) for row in rows)
-    assert "召回方" in eventx("types").out
+    assert rows == catalogue(ready) and "召回方" in eventx("types").out
     lines = runpy.run_path(ROOT / "scripts/make_types_page.py")["lines"](ready)
     assert "\n".join(lines) + "\n" == (ROOT / "docs/types.md").read_text("utf-8")

@@ -210,8 +210,10 @@ def test_a_port_in_use(eventx, port):
 
 
 @pytest.mark.slow
-def test_the_command_says_only_where_it_listens(model):
+def test_the_command_says_only_where_it_listens(model, tmp_path):
+    (types := tmp_path / "types.yml").write_text("- 搬迁", "utf-8")
     command = [sys.executable, "-m", "eventx_spacy", "serve", "--model", model, "--port", "0"]
+    command += ["--define", types]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(command, text=True, **pipes) as server:
         try:
@@ -219,6 +221,7 @@ def test_the_command_says_only_where_it_listens(model):
             assert call(port, "/extract", {"text": TEXT}).json["events"]
             assert call(port, "/read?name=a.csv", b"text,date\nx,May").json["problems"]
             assert call(port, "/health", Host="other.example").status == 400
+            assert "搬迁" in call(port, "/types").body.decode()
         finally:
             server.send_signal(signal.SIGINT)
         assert server.stdout.read().strip() == ""

@@ -144,7 +144,7 @@ def test_new_types_leave_the_old_ones_as_they_were(eventx, ready, tmp_path):
     for split in ("train", "dev"):
         write_json_lines(tmp_path / f"{split}.jsonl", data * 4)
     result = eventx("train", tmp_path, "--output", tmp_path, "--configs", CONFIGS, "--steps", 60)
-    assert "质押 is now found by `events`" in result.err and "Party" in result.err
+    assert "质押 is now found by `events`, with number" in result.err
     nlp = spacy.load(tmp_path / "model")
 
     def by(name, doc):

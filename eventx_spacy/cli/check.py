@@ -30,7 +30,6 @@ def check(
     encoding: Encoding = None,
     offsets: Offsets = "utf-16",
 ) -> None:
-    """Count a corpus's labels, and find what would spoil training. Fails only on errors."""
     source = Source(path, encoding, offsets)
     splits: dict[str, list[Json]] = defaultdict(list)
     errors, sound = [], []
@@ -63,9 +62,7 @@ def check(
     _section("Warning: gold that a component cannot represent", list(_unreachable(training)))
     _section("Errors", errors)
     if not any(data.get(layer) == [] for data in training for layer in ("events", "records")):
-        print(
-            "Warning: every document has labels. Add some with none, or the model will over-fire."
-        )
+        print("Warning: every document has labels. Add some with none, so that it over-fires less.")
     print(f"Would train: {', '.join(part.factory for part in parts_for(training)) or 'nothing'}")
     if errors:
         tell(f"Error: {len(errors)} faults in {path}, the first at {errors[0]}")

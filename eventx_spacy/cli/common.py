@@ -24,6 +24,12 @@ Exclude = Annotated[
 Enable = Annotated[
     list[str] | None, typer.Option(help="A disabled component to run too, such as finance_events.")
 ]
+Define = Annotated[
+    Path | None, typer.Option(help="A YAML or JSON Lines file of your own types, to find too.")
+]
+Examples = Annotated[
+    Path | None, typer.Option(help="Labelled texts for --define: a sheet, or JSON Lines.")
+]
 GpuId = Annotated[int, typer.Option(help="The GPU to use, or -1 for the CPU.")]
 
 

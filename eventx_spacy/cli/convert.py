@@ -46,7 +46,6 @@ def convert(
     encoding: Encoding = None,
     offsets: Offsets = "utf-16",
 ) -> None:
-    """Convert labels into training data, or predictions into an annotation tool's tasks."""
     if not (format_name or to):
         raise EventxError(f"name the input's format with --from: {', '.join(corpora.READERS)}")
     if to and (split or to not in _TOOLS):

@@ -1,6 +1,7 @@
 """`eventx evaluate`."""
 
 import json
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import asdict
 from enum import StrEnum
@@ -18,11 +19,12 @@ from ..corpora.source import Located, Source
 from ..documents.reading import text_problem
 from ..errors import EventxError
 from ..files import replacing
-from ..loading import READY, load_pipeline, use_gpu
+from ..loading import READY
 from ..pipeline.finding import FinderPipe
-from ..scoring import Count, Scores, event_types
+from ..scoring import FEWEST_TO_SCORE, Count, Scores, event_types
 from ..training.corpus import give
-from .common import Enable, Encoding, Exclude, GpuId, Model, print_table
+from .common import Define, Enable, Encoding, Examples, Exclude, GpuId, Model, print_table, tell
+from .inputs import extractor_of
 
 
 class Given(StrEnum):
@@ -43,45 +45,43 @@ def evaluate(
     ] = Given.nothing,
     gold_types_only: Annotated[
         bool,
-        typer.Option(help="Also leave out the links and records of types that the gold lacks."),
+        typer.Option(help="Also leave out the roles, links and records that the gold lacks."),
     ] = False,
     by_label: Annotated[bool, typer.Option(help="Also score each type and role.")] = True,
     output: Annotated[Path | None, typer.Option(help="Also write the scores as JSON.")] = None,
     encoding: Encoding = None,
     exclude: Exclude = None,
     enable: Enable = None,
+    define: Define = None,
+    examples: Examples = None,
     gpu_id: GpuId = -1,
 ) -> None:
-    """Score a pipeline against gold data."""
     outputs = [output] if output else []
     located = list(corpora.read("eventx", Source(gold, encoding, outputs=outputs)))
     documents = [data for _, data in located]
     if predictions:
-        found = _saved(located, Source(predictions, encoding, outputs=outputs))
+        found = list(_saved(located, Source(predictions, encoding, outputs=outputs)))
     else:
-        use_gpu(gpu_id)
-        found = predict(load_pipeline(model, exclude, enable), located, given)
+        extractor = extractor_of(model, exclude, enable, define, examples, output, gpu_id)
+        found = list(predict(extractor.nlp, located, given))
     if gold_types_only:
-        types = {
-            item["type"]
-            for d in documents
-            for k in ("events", "records")
-            for item in d.get(k) or ()
-        }
-        found = (_restricted(data, types) for data in found)
-    scores = Scores(zip(documents, found, strict=True), event_types(documents))
-    totals = {name: count for name, count in sorted(scores.totals.items()) if count.gold}
+        roles = _roles(documents)
+        found = [_restricted(data, roles) for data in found]
+    scores = Scores(zip(documents, found, strict=True), event_types(documents, found))
+    totals = {name: c for name, c in sorted(scores.totals.items()) if c.gold or name == "trigger"}
     if not totals:
         raise EventxError(f"{gold}: holds no event, link or record to score against")
     labels = {name: dict(sorted(scores.by_label[name].items())) for name in totals}
     for name in labels if by_label else ():
-        _print(f"{name}, by label", labels[name])
+        _print(f"{name}, by label", labels[name], len(documents))
     print_table(
-        "Predicted types that the gold lacks (not scored)",
+        "Ready types that the gold lacks (not scored)",
         ["type", "events"],
         scores.foreign.most_common(),
     )
-    _print("All labels", totals)
+    _print("All labels", totals, len(documents))
+    if len(documents) < FEWEST_TO_SCORE:
+        tell(f"Warning: too few documents to score ({len(documents)}), so these are counts.")
     if output:
         report = {
             name: _json(count) | {"labels": {k: _json(c) for k, c in labels[name].items()}}
@@ -107,22 +107,44 @@ def predict(nlp: Language, gold: list[Located], given: Given = Given.nothing) ->
 
 
 def _saved(gold: list[Located], source: Source) -> Iterator[Json]:
-    saved = {
-        (str(data.get("id")), data["text"]): data for _, data in corpora.read("eventx", source)
-    }
+    """Paired by id and text; or in order, where either side has no ids."""
+    found = [data for _, data in corpora.read("eventx", source)]
+    by_id = all("id" in data for data in (*found, *(data for _, data in gold)))
+    saved: dict[tuple[object, str], deque[Json]] = defaultdict(deque)
+    for data in found:
+        saved[by_id and str(data["id"]), data["text"]].append(data)
     for place, data in gold:
-        if (key := (str(data.get("id")), data["text"])) not in saved:
-            raise EventxError(f"{place}: {source.path} has no document with this id and text")
-        yield saved[key]
+        if not (same := saved[by_id and str(data["id"]), data["text"]]):
+            raise EventxError(
+                f"{place}: {source.path} has no document with this {'id and ' * by_id}text"
+            )
+        yield same.popleft() if len(same) > 1 else same[0]
 
 
-def _restricted(data: Json, types: set[str]) -> Json:
-    known = {i for i, event in enumerate(data.get("events") or ()) if event["type"] in types}
+def _roles(documents: list[Json]) -> dict[str, set[str]]:
+    roles: dict[str, set[str]] = defaultdict(set)
+    for data in documents:
+        for item in (item for layer in ("events", "records") for item in data.get(layer) or ()):
+            roles[item["type"]].update(argument["role"] for argument in item.get("arguments", ()))
+    return dict(roles)
+
+
+def _restricted(data: Json, roles: dict[str, set[str]]) -> Json:
+    def is_scored(kind: str, argument: Json) -> bool:
+        return kind not in roles or argument["role"] in roles[kind]
+
+    events = [
+        event
+        | {"arguments": [a for a in event.get("arguments", ()) if is_scored(event["type"], a)]}
+        for event in data.get("events") or ()
+    ]
+    known = {i for i, event in enumerate(events) if event["type"] in roles}
     return data | {
+        "events": events,
         "relations": [
             r for r in data.get("relations") or () if {r["source"], r["target"]} <= known
         ],
-        "records": [record for record in data.get("records") or () if record["type"] in types],
+        "records": [record for record in data.get("records") or () if record["type"] in roles],
     }
 
 
@@ -130,9 +152,15 @@ def _json(count: Count) -> dict[str, Any]:
     return {measure: round(100 * getattr(count, measure), 2) for measure in "prf"} | asdict(count)
 
 
-def _print(title: str, counts: dict[str, Count]) -> None:
-    rows = (
-        [name, *(f"{100 * value:.1f}" for value in (count.p, count.r, count.f)), count.gold]
-        for name, count in counts.items()
-    )
+def _print(title: str, counts: dict[str, Count], documents: int) -> None:
+    def cells(count: Count) -> list[str]:
+        if min(documents, count.gold) < FEWEST_TO_SCORE:
+            return [
+                f"{count.hits} of {count.predicted}",
+                f"{count.hits} of {count.gold}",
+                "too few",
+            ]
+        return [f"{100 * value:.1f}" for value in (count.p, count.r, count.f)]
+
+    rows = ([name, *cells(count), count.gold] for name, count in counts.items())
     print_table(title, ["", "P", "R", "F1", "gold"], rows)

@@ -18,7 +18,7 @@ from ..annotations.validate import Json
 from ..documents.fields import Fields
 from ..documents.reading import Reader
 from ..documents.results import is_extracted
-from ..engines.extractor import Chunk, Extractor, Lines, chunks_of
+from ..engines.extractor import Chunk, Lines, chunks_of
 from ..engines.processes import in_processes
 from ..engines.ray import on_ray
 from ..engines.resuming import opened, partial_path, skip_done
@@ -29,8 +29,19 @@ from ..outputs import parquet
 from ..outputs.catalogue import catalogue
 from ..outputs.filters import Filter
 from ..outputs.tables import write_csv, write_xlsx
-from .common import Enable, Encoding, Exclude, GpuId, Model, require_suffix, tell
-from .inputs import ByLine, DateField, Files, IdField, Inputs, MinScore, TextField, Types, filter_of
+from .common import Define, Enable, Encoding, Examples, Exclude, GpuId, Model, require_suffix, tell
+from .inputs import (
+    ByLine,
+    DateField,
+    Files,
+    IdField,
+    Inputs,
+    MinScore,
+    TextField,
+    Types,
+    extractor_of,
+    filter_of,
+)
 
 _SHEETS = {".csv": write_csv, ".xlsx": write_xlsx}
 
@@ -56,6 +67,8 @@ def extract(
     min_score: MinScore = 0,
     exclude: Exclude = None,
     enable: Enable = None,
+    define: Define = None,
+    examples: Examples = None,
     processes: Annotated[
         int | None,
         typer.Option(min=1, help="Workers. By default one or, on Ray, one for each core."),
@@ -67,7 +80,6 @@ def extract(
     ] = None,
     gpu_id: GpuId = -1,
 ) -> None:
-    """Find events, links and records. With --output, run the same command again to resume."""
     if address and engine != Engine.ray:
         raise EventxError("--address names a Ray cluster, so it needs --engine ray")
     if gpu_id >= 0 and (engine == Engine.ray or (processes or 1) > 1):
@@ -78,7 +90,7 @@ def extract(
     require_suffix(output, [".jsonl", ".ndjson", ".jl", *_SHEETS, ".parquet"])
     if output and output.suffix.lower() == ".parquet":
         require_arrow()
-    extractor = Extractor(model, exclude or (), gpu_id, enable or ())
+    extractor = extractor_of(model, exclude, enable, define, examples, output, gpu_id)
 
     def run(chunks: Iterator[Chunk]) -> Generator[Lines, None, None]:
         if engine == Engine.ray:

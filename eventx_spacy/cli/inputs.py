@@ -7,9 +7,11 @@ from typing import Annotated
 
 import typer
 
+from ..defining import read_definitions
 from ..documents.decoding import Located
 from ..documents.folders import without_outputs
 from ..documents.reading import Reader, is_result, readable_in, without_results
+from ..engines.extractor import Extractor
 from ..errors import EventxError
 from ..outputs.filters import Filter
 from .common import tell
@@ -42,6 +44,22 @@ def filter_of(types: list[str] | None, min_score: float) -> Filter:
     if names and not any(names):
         raise EventxError("--types names no type")
     return Filter(list(filter(None, names)), min_score)
+
+
+def extractor_of(
+    model: str,
+    exclude: list[str] | None,
+    enable: list[str] | None,
+    define: Path | None,
+    examples: Path | None,
+    output: Path | None = None,
+    gpu_id: int = -1,
+) -> Extractor:
+    if examples and not define:
+        raise EventxError("--examples are of the types that --define names, so it needs that too")
+    without_outputs([path for path in (define, examples) if path], [output] if output else [])
+    definitions = read_definitions(define, examples) if define else None
+    return Extractor(model, exclude or (), gpu_id, enable or (), definitions)
 
 
 class Inputs:

@@ -22,7 +22,6 @@ def package(
     version: str = "0.1.0",
     output: Annotated[Path, typer.Option(help="The folder for the wheel.")] = Path("packages"),
 ) -> None:
-    """Build a wheel of a pipeline. Unlike `spacy package`, it needs no network."""
     if not (model / "meta.json").is_file():
         raise EventxError(f"{model}: not a pipeline's folder")
     if not re.fullmatch(r"[a-z0-9_]+", name) or not re.fullmatch(r"\d+(\.\d+)*", version):

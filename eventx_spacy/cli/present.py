@@ -1,8 +1,8 @@
 """`eventx show` and `eventx render`: results for people to read."""
 
 import itertools
-from collections.abc import Callable, Iterator
-from functools import cache, partial
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -17,18 +17,39 @@ from ..annotations.validate import validate
 from ..documents.fields import Fields
 from ..documents.reading import Reader
 from ..documents.results import is_extracted, is_page
-from ..engines.extractor import as_doc
+from ..engines.extractor import Extractor, as_doc
 from ..errors import EventxError
 from ..files import replacing, reserved
-from ..loading import READY, load_pipeline
+from ..loading import READY
 from ..outputs import page
 from ..outputs.catalogue import catalogue
 from ..outputs.filters import Filter, names_of
 from ..outputs.graph import causal_chains
 from ..outputs.shown import role_name, shown_events
 from ..text.tokenizer import CharacterTokenizer
-from .common import Enable, Encoding, Exclude, Model, print_table, require_suffix, tell
-from .inputs import ByLine, DateField, Files, IdField, Inputs, MinScore, TextField, Types, filter_of
+from .common import (
+    Define,
+    Enable,
+    Encoding,
+    Examples,
+    Exclude,
+    Model,
+    print_table,
+    require_suffix,
+    tell,
+)
+from .inputs import (
+    ByLine,
+    DateField,
+    Files,
+    IdField,
+    Inputs,
+    MinScore,
+    TextField,
+    Types,
+    extractor_of,
+    filter_of,
+)
 
 
 def _is_for_people(path: Path) -> bool:
@@ -38,12 +59,11 @@ def _is_for_people(path: Path) -> bool:
     )
 
 
-def _docs(inputs: Inputs, load: Callable[[], Language], keep: Filter) -> Iterator[Doc]:
+def _docs(inputs: Inputs, extractor: Extractor, keep: Filter) -> Iterator[Doc]:
     @cache
     def nlp() -> Language:
-        loaded = load()
-        keep.require_among([*seen, *(row["type"] for row in catalogue(loaded))])
-        return loaded
+        keep.require_among([*seen, *(row["type"] for row in catalogue(extractor.nlp))])
+        return extractor.nlp
 
     tokenize, seen = CharacterTokenizer(Vocab()), set[str]()
     for place, data in filter(None, inputs.documents()):
@@ -74,12 +94,13 @@ def show(
     min_score: MinScore = 0,
     exclude: Exclude = None,
     enable: Enable = None,
+    define: Define = None,
+    examples: Examples = None,
 ) -> None:
-    """Print the events, causal chains and records of some texts as tables."""
     keep = filter_of(types, min_score)
     reader = Reader(Fields(text_field, id_field, date_field), lines, encoding)
     inputs = Inputs(files, reader, is_skipped=_is_for_people)
-    for doc in _docs(inputs, partial(load_pipeline, model, exclude, enable), keep):
+    for doc in _docs(inputs, extractor_of(model, exclude, enable, define, examples), keep):
         _print_doc(doc)
     if inputs.errors:
         raise typer.Exit(1)
@@ -138,14 +159,15 @@ def render(
     min_score: MinScore = 0,
     exclude: Exclude = None,
     enable: Enable = None,
+    define: Define = None,
+    examples: Examples = None,
 ) -> None:
-    """Write one self-contained HTML page that shows events, causal chains and records."""
     keep = filter_of(types, min_score)
     reader = Reader(Fields(text_field, id_field, date_field), lines, encoding)
     inputs = Inputs(files, reader, output, is_page, _is_for_people)
     require_suffix(output, [".html", ".htm"])
     with reserved(output):
-        docs = _docs(inputs, partial(load_pipeline, model, exclude, enable), keep)
+        docs = _docs(inputs, extractor_of(model, exclude, enable, define, examples), keep)
         first = next(docs, None)
         html = page.render(itertools.chain([] if first is None else [first], docs)).encode(
             "utf-8", "replace"

@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from ..engines.extractor import Extractor
 from ..errors import EventxError
 from ..loading import READY
-from .common import Enable, Exclude, GpuId, Model, tell
+from .common import Define, Enable, Examples, Exclude, GpuId, Model, tell
+from .inputs import extractor_of
 
 
 def serve(
@@ -28,9 +28,10 @@ def serve(
     max_queue: Annotated[int, typer.Option(min=1, help="Requests in progress at once.")] = 64,
     exclude: Exclude = None,
     enable: Enable = None,
+    define: Define = None,
+    examples: Examples = None,
     gpu_id: GpuId = -1,
 ) -> None:
-    """Answer over HTTP, with a page for people at / and the API's docs at /docs."""
     import uvicorn
 
     from ..server.app import make_app
@@ -47,7 +48,7 @@ def serve(
         address, port = listener.getsockname()[:2]
         is_local = ip_address(address).is_loopback
         hosts = [name, "localhost", "127.0.0.1", "[::1]", *(allow_host or ())]
-        extractor = Extractor(model, exclude or (), gpu_id, enable or ())
+        extractor = extractor_of(model, exclude, enable, define, examples, gpu_id=gpu_id)
         limits = Limits(max_bytes, max_characters, max_documents, max_queue)
         app = make_app(extractor, limits, hosts if is_local or allow_host else ["*"])
         gc.freeze()

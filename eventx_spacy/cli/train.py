@@ -14,8 +14,8 @@ from ..corpora import read_corpus
 from ..errors import EventxError
 from ..files import replacing
 from ..loading import READY, load_pipeline, use_gpu
+from ..outputs.catalogue import catalogue
 from ..training import loop
-from ..training.assemble import event_pipes
 from ..training.recipe import Recipe, named_configs
 from .common import GpuId, tell
 
@@ -52,7 +52,6 @@ def train(
     steps: Annotated[int, typer.Option(min=0, help="Steps a component, in place of --epochs.")] = 0,
     gpu_id: GpuId = -1,
 ) -> None:
-    """Train the components that the corpus has labels for. Run it again to resume."""
     use_gpu(gpu_id)
     paths = [_split(corpus, name) for name in ("train", "dev")]
     if lang == "auto":
@@ -89,22 +88,16 @@ def _save(nlp: Language, path: Path) -> None:
 
 
 def _describe(nlp: Language, base: Language | None) -> None:
-    """Say which of the base's types and roles now depend on the user's data."""
-    old = {name: pipe for name, _, pipe in event_pipes(base)}
-    for name, _, pipe in event_pipes(nlp):
-        if name in old or pipe.needs_events:
-            continue
-        for kind, roles in pipe.schema.types.items():
-            alike = (
-                p.schema.types
-                for p in old.values()
-                if p.gold_layer == pipe.gold_layer and p.name not in nlp.disabled
-            )
-            before = [types[kind] for types in alike if kind in types]
-            if before:
-                gone = sorted({role for known in before for role in known} - set(roles))
-                note = f", without the roles that it lacks: {', '.join(gone)}" if gone else ""
-                tell(f"{kind} is now found by `{name}`, as your data labels it{note}")
+    """Say which of the base's types now depend on the user's data."""
+    old = {(row["kind"], row["type"]) for row in catalogue(base) if row["enabled"]} if base else ()
+    for row in catalogue(nlp):
+        if (
+            (row["kind"], row["type"]) in old
+            and base
+            and row["component"] not in base.component_names
+        ):
+            roles = ", ".join(row["roles"])
+            tell(f"{row['type']} is now found by `{row['component']}`, with {roles}")
 
 
 def train_component(
@@ -116,7 +109,6 @@ def train_component(
         int, typer.Option(min=1, help="On a CPU, one for each core is the fastest.")
     ] = 1,
 ) -> None:
-    """Like `spacy train`, with the same overrides (--paths.train …), but it resumes."""
     if gpu_id >= 0 and processes > 1:
         raise EventxError("--gpu-id works in one process: leave out --processes")
     use_gpu(gpu_id)

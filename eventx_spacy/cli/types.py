@@ -6,21 +6,28 @@ from typing import Annotated
 
 import typer
 
+import eventx_spacy
+
 from ..files import json_line
-from ..loading import READY, load_pipeline
-from ..outputs.catalogue import catalogue
-from .common import Model, print_table
+from ..loading import READY, load_pipeline, opening
+from ..outputs.catalogue import catalogue, saved_catalogue
+from .common import Define, Model, print_table
 
 
 def types(
     model: Model = READY,
     as_json: Annotated[bool, typer.Option("--json", help="JSON Lines, with meanings too.")] = False,
+    define: Define = None,
 ) -> None:
-    """List the types of event and record that a pipeline finds, and their roles."""
-    rows = catalogue(load_pipeline(model))
+    if define:
+        rows = catalogue(eventx_spacy.define(load_pipeline(model), define))
+    else:
+        with opening(model) as folder:
+            rows = saved_catalogue(folder)
     if as_json:
         sys.stdout.buffer.writelines(map(json_line, rows))
         return
+    rows.sort(key=lambda row: not row["enabled"])
     for (name, enabled), own in groupby(rows, lambda row: (row["component"], row["enabled"])):
         cells = (
             [

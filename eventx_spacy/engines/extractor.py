@@ -13,6 +13,7 @@ from .. import __version__
 from ..annotations import annotate, to_dict
 from ..annotations.validate import Json
 from ..batching import by_size
+from ..defining import Definitions, define
 from ..documents.decoding import Located
 from ..errors import EventxError
 from ..files import contents_digest, json_line
@@ -54,14 +55,16 @@ class Extractor:
     exclude: Sequence[str] = ()
     gpu_id: int = -1
     enable: Sequence[str] = ()
+    definitions: Definitions | None = None
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return type(self), (self.model, self.exclude, self.gpu_id, self.enable)
+        return type(self), (self.model, self.exclude, self.gpu_id, self.enable, self.definitions)
 
     @cached_property
     def nlp(self) -> Language:
         use_gpu(self.gpu_id)
-        return load_pipeline(self.model, self.exclude, self.enable)
+        nlp = load_pipeline(self.model, self.exclude, self.enable)
+        return define(nlp, self.definitions) if self.definitions else nlp
 
     def fingerprint(self) -> bytes:
         """Equal only for extractors that give the same results."""
@@ -70,7 +73,9 @@ class Extractor:
         parts = (
             contents_digest(root / part) for part in ("config.cfg", "tokenizer", "vocab", *names)
         )
-        return hashlib.sha256(repr([__version__, names, *parts]).encode()).digest()
+        return hashlib.sha256(
+            repr([__version__, names, self.definitions, *parts]).encode()
+        ).digest()
 
     def results(self, chunk: Chunk) -> list[Json | EventxError]:
         nlp = self.nlp

@@ -72,12 +72,12 @@ def decode_spans(probabilities: np.ndarray, layout: Layout, threshold: float) ->
     ]
 
 
-def without_overlaps(spans: Iterable[Scored]) -> list[Scored]:
-    """Each span that overlaps no earlier one of its label, in text order."""
+def without_overlaps(spans: Iterable[Scored], *, across_labels: bool = False) -> list[Scored]:
+    """Each span that overlaps no earlier one of its label, or of any, in text order."""
     kept: list[Scored] = []
     taken: set[tuple[int, int]] = set()
     for span in spans:
-        cells = {(span.label, i) for i in range(span.start, span.end)}
+        cells = {(0 if across_labels else span.label, i) for i in range(span.start, span.end)}
         if taken.isdisjoint(cells):
             kept.append(span)
             taken |= cells

@@ -48,16 +48,23 @@ class WordVectors(nn.Module):
         self.keys[:] = torch.as_tensor(keys[order])
         self.table[1:] = torch.as_tensor((vectors[order] * 32).round().clip(-127, 127))
 
-    def rows(self, codes: np.ndarray, layout: Layout) -> np.ndarray:
-        """(characters, 4) rows of the table. No word runs from one sequence into the next."""
+    def matches(
+        self, codes: np.ndarray, layout: Layout
+    ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+        """For each length, where known words start, and their rows. None spans two sequences."""
         known = self.keys.cpu().numpy()
         room = np.repeat(layout.starts + layout.lengths, layout.lengths) - np.arange(len(codes))
-        rows = np.zeros((len(codes), _SLOTS), dtype=np.int64)
         for length, keys in prefix_keys(codes):
             places = known.searchsorted(keys).clip(max=len(known) - 1)
             starts = np.flatnonzero((known[places] == keys) & (room[: len(keys)] >= length))
+            yield length, starts, places[starts] + 1
+
+    def rows(self, codes: np.ndarray, layout: Layout) -> np.ndarray:
+        """(characters, 4) rows of the table."""
+        rows = np.zeros((len(codes), _SLOTS), dtype=np.int64)
+        for length, starts, found in self.matches(codes, layout):
             slot = 2 * (length > 2)
-            rows[starts, slot] = rows[starts + length - 1, slot + 1] = places[starts] + 1
+            rows[starts, slot] = rows[starts + length - 1, slot + 1] = found
         return rows
 
     def forward(self, codes: np.ndarray, layout: Layout) -> Tensor:

@@ -41,7 +41,8 @@ class Schema:
 
     @cached_property
     def roles(self) -> list[str]:
-        return sorted({role for roles in self.types.values() for role in roles})
+        fixed = self.extra.get("roles")  # of a network whose types may change
+        return fixed or sorted({role for roles in self.types.values() for role in roles})
 
     @cached_property
     def type_ids(self) -> dict[str, int]:

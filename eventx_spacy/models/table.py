@@ -93,6 +93,7 @@ class Cells(NamedTuple):
     several: Tensor  # (rows,): logits
     along: Layout
     firsts: list[int]  # where each row begins in its window
+    vectors: Tensor  # (cells, row_width): what the logits are read from
 
 
 class TableNetwork(Network):
@@ -129,9 +130,9 @@ class TableNetwork(Network):
         self.cell = nn.Linear(width, 2 * row_width)
         self.gist = nn.Linear(width, row_width)
         self.triggers = LabelLinear(
-            width=row_width, labels=schema.type_names, each=POINTERS, bias=-5
+            width=row_width, labels=schema.type_names or [""], each=POINTERS, bias=-5
         )
-        self.types = LabelEmbedding(labels=schema.type_names, width=2 * row_width)
+        self.types: nn.Module = LabelEmbedding(labels=schema.type_names, width=2 * row_width)
         self.condition = nn.Linear(width, 2 * row_width)
         self.distances = DistanceEmbedding(width=row_width)
         self.in_trigger = LabelEmbedding(labels=["trigger"], width=row_width)
@@ -199,7 +200,7 @@ class TableNetwork(Network):
         at_triggers = gather(table, along.tensor(along.starts + spans[:, 0] - firsts))
         several = self.several(at_triggers).flatten() if self.several else at_triggers[:, 0] * 0
         by_cell = torch.tensor(allowed, device=along.device)[along.owner]
-        return Cells(self.roles(table), by_cell, several, along, firsts.tolist())
+        return Cells(self.roles(table), by_cell, several, along, firsts.tolist(), table)
 
     def _trigger_loss(self, read: Read, layout: Layout) -> Tensor:
         logits, tables = self.trigger_logits(read, layout), read.tables
@@ -212,8 +213,7 @@ class TableNetwork(Network):
 
     def _row_loss(self, read: Read, rows: Sequence[tuple[int, Row]]) -> Tensor:
         cells = self.cells(self.marked(read), rows)
-        spans = (_moved(row.arguments, -i) for (_, row), i in zip(rows, cells.firsts, strict=True))
-        targets = pointer_targets(spans, cells.along, cells.logits.shape[1])
+        targets = row_targets(cells, rows)
         loss = (pointer_loss(cells.logits, targets, smoothing=self.smoothing) * cells.allowed).sum()
         if self.several:
             several = cells.several.new_tensor([row.several for _, row in rows])
@@ -267,6 +267,11 @@ class TableNetwork(Network):
 
 def _moved(spans: list[Scored], by: int) -> list[Scored]:
     return [Scored(label, start + by, end + by, score) for label, start, end, score in spans]
+
+
+def row_targets(cells: Cells, rows: Sequence[tuple[int, Row]]) -> Tensor:
+    spans = (_moved(row.arguments, -i) for (_, row), i in zip(rows, cells.firsts, strict=True))
+    return pointer_targets(spans, cells.along, cells.logits.shape[1])
 
 
 def rows_of(tables: Sequence[Table]) -> list[tuple[int, Row]]:

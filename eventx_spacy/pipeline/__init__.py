@@ -3,10 +3,12 @@
 from .. import scoring
 from .argument_filler import ArgumentFiller
 from .causal_tagger import CausalTagger
+from .cnn_syntax import CharacterParser, CharacterTagger
 from .coreference import Coreference
+from .defined import DefinedArguments, DefinedTriggers
 from .ltp import LtpSyntax
 from .record_decoder import RecordDecoder
-from .syntax import CharacterParser, CharacterTagger
+from .syntax import Parser, Tagger
 from .table_tagger import TableTagger
 from .temporal_linker import TemporalLinker
 from .trigger_tagger import TriggerTagger
@@ -18,9 +20,13 @@ __all__ = [
     "CharacterParser",
     "CharacterTagger",
     "Coreference",
+    "DefinedArguments",
+    "DefinedTriggers",
     "LtpSyntax",
+    "Parser",
     "RecordDecoder",
     "TableTagger",
+    "Tagger",
     "TemporalLinker",
     "TriggerTagger",
     "scoring",

@@ -78,6 +78,9 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
     def write(self, doc: Doc, results: list[tuple[ItemT, Any]]) -> None:
         raise NotImplementedError
 
+    def is_annotated(self, gold: Doc) -> bool:
+        return is_set(gold, self.gold_layer)
+
     def events_of(self, doc: Doc) -> list[Event]:
         return [event for event in doc._.events if event.type not in self.skip_types]
 
@@ -125,12 +128,12 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
         nlp: Language | None = None,
         labels: Labels | None = None,
         start_from: str | None = None,
-        types: str | None = None,
+        types: str | list[str] | None = None,
     ) -> None:
         """Learn the labels, beside any that are given, and build the network.
 
         `start_from` is `PIPELINE:COMPONENT`: a trained component to take weights from. One of
-        another kind gives only its encoder. `types` is a JSON Lines file that describes types.
+        another kind gives only its encoder. `types` names JSON Lines files that describe types.
         """
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
         before = self.schema
@@ -147,12 +150,16 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
         if lost:
             counts = "; ".join(f"{count} {reason}" for reason, count in lost.most_common())
             warnings.warn(f"{self.name} cannot learn from {counts}", GoldWarning, stacklevel=2)
-        if types:
-            self.describe(types)
+        for path in [types] if isinstance(types, str) else types or ():
+            self.describe(path)
         self.model.get_ref("encoder").initialize()
         bridge.build(self.model, self.schema)
         if start_from:
             self._take_weights(start_from)
+        self._prepare()
+
+    def _prepare(self) -> None:
+        """Work out whatever follows from new labels, once the network has its weights."""
 
     def describe(self, types: str | Path) -> None:
         """Take the names and meanings of this component's types from a JSON Lines file."""
@@ -161,7 +168,7 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
 
     def survey(self, examples: Sequence[Example]) -> Counter[str]:
         """Learn the labels of the examples, and count the gold that cannot be represented."""
-        annotated = [example for example in examples if is_set(example.reference, self.gold_layer)]
+        annotated = [example for example in examples if self.is_annotated(example.reference)]
         self.learn_labels(self.schema, annotated)
         self.schema = Schema(**asdict(self.schema))
         lost: Counter[str] = Counter()
@@ -233,7 +240,7 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
         self._turn_to([example.predicted for example in examples])
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
-        annotated = [example for example in examples if is_set(example.reference, self.gold_layer)]
+        annotated = [example for example in examples if self.is_annotated(example.reference)]
         for example in annotated:
             share_view(example.reference, example.predicted)
         items = [item for example in annotated for item in self.gold_items(example, Counter())]

@@ -1,12 +1,8 @@
-"""Sentences, tags and heads that are judged from the view, so that line breaks change nothing.
+"""spaCy's own tagger and parser, run on the view. They need no shared encoder."""
 
-The tagger and the parser are spaCy's own. They expect a token a character.
-"""
-
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
@@ -16,116 +12,56 @@ from spacy.tokens import Doc
 from thinc.api import Model, NumpyOps
 
 from ..batching import by_size
-from ..errors import EventxError
 from ..text import view_of
 from ..text.tokenizer import CharacterTokenizer
 from .streaming import in_batches
+from .syntax import require_characters, set_columns, set_tags, set_trees, token_starts
 
 
-def _token_starts(doc: Doc) -> np.ndarray:
-    return doc.to_array("IDX").astype(np.int64)
+def _sentences(doc: Doc) -> list[tuple[Doc, np.ndarray]]:
+    """Each sentence of the view as a Doc, and the user's token for each of its tokens."""
+    require_characters(doc)
+    view, starts, found = view_of(doc), token_starts(doc), []
+    for start, end in view.sentences:
+        own = CharacterTokenizer(doc.vocab)(view.text[start:end])
+        set_columns(own, SENT_START=np.where(np.arange(len(own)), -1, 1))
+        found.append((own, starts.searchsorted(view.offsets[start + token_starts(own)])))
+    return found
 
 
-def _set(doc: Doc, **columns: np.ndarray) -> None:
-    array: Any = np.stack([column.view(np.uint64) for column in columns.values()], axis=1)
-    doc.from_array(list(columns), array)
-
-
-def _sentence_tokens(doc: Doc) -> np.ndarray:
-    """The first token of each sentence. What the view skips joins the sentence before it."""
-    view = view_of(doc)
-    starts = view.offsets[[start for start, _ in view.sentences[1:]]]
-    return np.unique([0, *(_token_starts(doc).searchsorted(starts, side="right") - 1)])
-
-
-@Language.component("eventx_sentencizer", assigns=["token.is_sent_start", "doc.sents"])
-def sentencizer(doc: Doc) -> Doc:
-    if len(doc) and not doc.has_annotation("DEP"):
-        starts = np.full(len(doc), -1, dtype=np.int64)
-        starts[_sentence_tokens(doc)] = 1
-        _set(doc, SENT_START=starts)
-    return doc
-
-
-class _Sentence:
-    """A sentence of the view as a Doc of its own, and the user's token for each of its tokens."""
-
-    def __init__(self, doc: Doc, token_starts: np.ndarray, start: int, end: int) -> None:
-        view = view_of(doc)
-        self.doc = CharacterTokenizer(doc.vocab)(view.text[start:end])
-        inside = np.full(len(self.doc), -1, dtype=np.int64)
-        inside[0] = 1
-        _set(self.doc, SENT_START=inside)
-        offsets = view.offsets[start + _token_starts(self.doc)]
-        self.tokens = token_starts.searchsorted(offsets)
-
-
-def _sentences(doc: Doc) -> list[_Sentence]:
-    view, starts = view_of(doc), _token_starts(doc)
-    if any(len(doc[int(i)].text.strip()) > 1 for i in np.flatnonzero(doc.to_array("LENGTH") > 1)):
-        raise EventxError(
-            "This tagger and parser need a token a character. A pipeline with word tokens does not "
-            "need them: the event components use its own tags and heads, or none."
-        )
-    return [_Sentence(doc, starts, start, end) for start, end in view.sentences]
-
-
-# The sentences of the batch that was tagged last, which the parser then need not make again.
-_tagged: WeakKeyDictionary[Doc, list[_Sentence]] = WeakKeyDictionary()
-
-
-def _through_view(
-    pipe: Any, copy_back: Callable[[Doc, list[_Sentence]], None], docs: list[Doc]
-) -> list[Doc]:
-    sentences = [_tagged.get(doc) or _sentences(doc) for doc in docs]
+def _through_view(pipe: Any, docs: list[Doc]) -> list[Doc]:
+    sentences = list(map(_sentences, docs))
     # The parser steps through a batch until its longest sentence is done.
-    by_length = sorted((s.doc for found in sentences for s in found), key=len)
+    by_length = sorted((own for found in sentences for own, _ in found), key=len)
     for similar in by_size(by_length, len, 8_000):
         pipe.set_annotations(similar, pipe.predict(similar))
     for doc, found in zip(docs, sentences, strict=True):
-        if len(doc):
-            copy_back(doc, found)
-    _tagged.clear()
-    if copy_back is _copy_tags:
-        _tagged.update(zip(docs, sentences, strict=True))
+        parts = [np.zeros((4, 0), dtype=np.int64)]
+        for own, tokens in found:
+            tags, steps, deps = own.to_array(["TAG", "HEAD", "DEP"]).view(np.int64).T
+            parts.append(np.stack([tokens, tags, tokens[np.arange(len(own)) + steps], deps]))
+        tokens, tags, heads, deps = np.concatenate(parts, axis=1)
+        if len(doc) and isinstance(pipe, Tagger):
+            set_tags(doc, tokens, tags.view(np.uint64))
+        elif len(doc):
+            set_trees(doc, tokens, heads, deps.view(np.uint64))
     return docs
-
-
-def _copy_tags(doc: Doc, sentences: list[_Sentence]) -> None:
-    tags = np.full(len(doc), doc.vocab.strings.add("_SP"), dtype=np.uint64)
-    for sentence in sentences:
-        tags[sentence.tokens] = sentence.doc.to_array("TAG")
-    _set(doc, TAG=tags)
-
-
-def _copy_heads(doc: Doc, sentences: list[_Sentence]) -> None:
-    # Skipped tokens hang on the token before them, and leading ones on the first that is read.
-    read = np.concatenate([s.tokens for s in sentences] or [[0]])
-    places = np.arange(len(doc))
-    heads = read[np.maximum(read.searchsorted(places, side="right") - 1, 0)]
-    deps = np.full(len(doc), doc.vocab.strings.add("dep"), dtype=np.uint64)
-    deps[read[0]] = doc.vocab.strings.add("ROOT")
-    for sentence in sentences:
-        steps, labels = sentence.doc.to_array(["HEAD", "DEP"]).T
-        heads[sentence.tokens] = sentence.tokens[np.arange(len(steps)) + steps.astype(np.int64)]
-        deps[sentence.tokens] = labels
-    _set(doc, HEAD=heads - places, DEP=deps)
 
 
 class CharacterTagger(Tagger):
     def __call__(self, doc: Doc) -> Doc:
-        return _through_view(self, _copy_tags, [doc])[0]
+        return _through_view(self, [doc])[0]
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 0) -> Iterator[Doc]:
-        return in_batches(self, partial(_through_view, self, _copy_tags), stream, batch_size)
+        return in_batches(self, partial(_through_view, self), stream, batch_size)
 
 
 class CharacterParser(DependencyParser):
     def __call__(self, doc: Doc) -> Doc:
-        return _through_view(self, _copy_heads, [doc])[0]
+        return _through_view(self, [doc])[0]
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 0) -> Iterator[Doc]:
-        return in_batches(self, partial(_through_view, self, _copy_heads), docs, batch_size)
+        return in_batches(self, partial(_through_view, self), docs, batch_size)
 
 
 class _TorchProducts(NumpyOps):

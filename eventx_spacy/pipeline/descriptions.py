@@ -7,7 +7,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
 from ..annotations.schema import Json
-from ..corpora.source import Source
+from ..corpora.source import Source, expecting
 from ..errors import EventxError
 
 
@@ -22,15 +22,24 @@ class _Description(TypedDict):
     roles: NotRequired[dict[str, str]]
 
 
+_ADAPTER = TypeAdapter(_Description)
+
+
+def checked_description(data: Json) -> Json:
+    """Without its `type`."""
+    try:
+        _ADAPTER.validate_python(data, strict=True)
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        raise EventxError(f"{error['loc'][0]}: {error['msg'].lower()}") from None
+    return {key: value for key, value in data.items() if key != "type"}
+
+
 def read_descriptions(path: Path) -> dict[str, Json]:
-    source, adapter, found = Source(path), TypeAdapter(_Description), {}
+    source, found = Source(path), {}
     for place, data in (
         line for file in source.files(".jsonl") for line in source.json_lines(file)
     ):
-        try:
-            adapter.validate_python(data, strict=True)
-        except ValidationError as invalid:
-            error = invalid.errors()[0]
-            raise EventxError(f"{place}: {error['loc'][0]}: {error['msg'].lower()}") from None
-        found[data.pop("type")] = data
+        with expecting("types", place):
+            found[data["type"]] = checked_description(data)
     return found

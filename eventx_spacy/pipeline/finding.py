@@ -1,4 +1,4 @@
-"""What the two components that find triggers share: scoring and writing their events."""
+"""What the components that find triggers share: scoring and writing their events."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import cast
@@ -13,7 +13,7 @@ from ..annotations.ownership import claimed_by_others, replace_events
 from ..annotations.types import STATUSES, Status
 from ..layers.pointers import Scored
 from ..models.schema import Schema
-from ..models.status import UNJUDGED
+from ..models.status import UNJUDGED, Trigger
 from ..text import Window
 from .base import EventPipe, ItemT, rounded
 from .calibration import Calibration
@@ -55,6 +55,16 @@ class FinderPipe(EventPipe[ItemT]):
         if event.status not in self.schema.statuses:
             raise self.late_label(event.status)
         return self.schema.statuses.index(event.status)
+
+    def write_triggers(self, doc: Doc, results: Iterable[tuple[Window, list[Trigger]]]) -> None:
+        least = self.least_probability
+        found = (
+            (window, span, status, ())
+            for window, triggers in results
+            for span, status in triggers
+            if span.score >= least and window.owns(window.start + span.start)
+        )
+        self.write_events(doc, found)
 
     def write_events(
         self, doc: Doc, found: Iterable[tuple[Window, Scored, int, Sequence[Argument]]]

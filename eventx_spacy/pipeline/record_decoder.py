@@ -26,6 +26,7 @@ from .base import EventPipe, default_model, default_scorer, rounded
 from .calibration import Calibration
 
 Value = tuple[str, int, float]  # a role, a mention and a score
+Found = tuple[str, float, list[Value]]  # a type, a score and its values
 # Roles that stand together in so many records, and all but never share a value, cannot.
 _ENOUGH_RECORDS, _SLIPS = 50, 0.002
 
@@ -152,12 +153,27 @@ class RecordDecoder(EventPipe[Report]):
             )
         ]
 
-    def _key(self, record: tuple[str, float, list[Value]], reading: Reading) -> int | None:
+    def _key(self, record: Found, reading: Reading) -> int | None:
         """The mention that is its key value."""
         kind, _, values = record
         return next(
             (m for role, m, _ in values if role == self.schema.extra["key_roles"][kind]), None
         )
+
+    def _with_keys_apart(self, records: list[Found], reading: Reading) -> list[Found]:
+        """A key value has one type and one extent, which its surest record decides.
+
+        A buy-back's shares are not also a holder's purchase, and 800股 is not also 800.
+        """
+        taken: dict[int, tuple[str, int | None]] = {}
+        kept = []
+        for record in sorted(records, key=lambda record: -record[1]):
+            claim = record[0], self._key(record, reading)
+            places = () if claim[1] is None else range(*reading.candidates.spans[claim[1]])
+            if all(taken.get(place, claim) == claim for place in places):
+                taken |= dict.fromkeys(places, claim)
+                kept.append(record)
+        return kept
 
     def decode(self, doc: Doc, report: Report, reading: Reading) -> list[Record]:
         """Likely records in text order. One that a fuller one holds is left out, unless each is a
@@ -170,9 +186,7 @@ class RecordDecoder(EventPipe[Report]):
             and (kind := self.labels[label]) not in self.skip_types
             and (sure := self._sure(kind, values, reading))
         ]
-        # A key value is of one type: a buy-back's shares are not also a holder's purchase.
-        types = {self._key(r, reading): r[0] for r in sorted(likely, key=lambda record: record[1])}
-        likely = [r for r in likely if (key := self._key(r, reading)) is None or types[key] == r[0]]
+        likely = self._with_keys_apart(likely, reading)
         holders: dict[object, list[tuple[set, int]]] = defaultdict(list)
         records = []
         for kind, score, values in sorted(likely, key=lambda record: (-len(record[2]), -record[1])):

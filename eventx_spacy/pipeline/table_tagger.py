@@ -41,6 +41,7 @@ _TWO_NUMBERS = re.compile(r"([\d.,]+%?) ([\d.,]+[^\d :]{0,4})")
         "exclusive": False,
         "share_triggers_with": [],
         "skip_types": [],
+        "skip_roles": {},
         "scorer": default_scorer("trigger_id", "trigger", "argument"),
     },
     default_score_weights={"trigger_f": 0.5, "argument_f": 0.5},
@@ -64,13 +65,14 @@ class TableTagger(FinderPipe[Table]):
         exclusive: bool,
         share_triggers_with: list[str],
         skip_types: list[str],
+        skip_roles: dict[str, list[str]],
         scorer: Callable | None,
     ) -> None:
         super().__init__(
             nlp, name, model, threshold, calibration, share_triggers_with, skip_types, scorer
         )
         self.argument_threshold, self.across_sentences = argument_threshold, across_sentences
-        self.needs_events, self.exclusive = given_triggers, exclusive
+        self.needs_events, self.exclusive, self.skip_roles = given_triggers, exclusive, skip_roles
 
     def _learned(self, event: Event) -> Sequence[Argument]:
         return event.arguments if self.across_sentences else event.stated
@@ -174,7 +176,10 @@ class TableTagger(FinderPipe[Table]):
             return Argument(doc, *offsets, role, rounded(span.score), self.name, label=label)
 
         text = view_of(doc).read(table.window)
-        spans = [_one_number(text, span) for span in row.arguments]
+        skipped = self.skip_roles.get(self.labels[row.trigger.label], ())
+        spans = [
+            _one_number(text, s) for s in row.arguments if self.schema.roles[s.label] not in skipped
+        ]
         shares = share_out(spans) if row.several else [spans]
         return [list(map(argument, spans)) for spans in shares]
 

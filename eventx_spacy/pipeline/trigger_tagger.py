@@ -53,11 +53,4 @@ class TriggerTagger(FinderPipe[Tagged]):
         return items
 
     def write(self, doc: Doc, results: list[tuple[Tagged, list[Trigger]]]) -> None:
-        least = self.least_probability
-        found = (
-            (item.window, span, status, ())
-            for item, triggers in results
-            for span, status in triggers
-            if span.score >= least and item.window.owns(item.window.start + span.start)
-        )
-        self.write_events(doc, found)
+        self.write_triggers(doc, ((item.window, triggers) for item, triggers in results))

@@ -6,12 +6,13 @@ import spacy
 from spacy.language import Language
 
 from .. import __version__
-from ..pipeline import values
+from ..pipeline import TableTagger, values
 from ..pipeline.base import EventPipe
+from ..pipeline.syntax import SyntaxPipe
 from .plan import CAUSAL, FILLS, OTHER, RECORDS, SAME, TABLE, TEMPORAL, TRIGGERS, Part
 
 _STAGES = [
-    (TABLE.factory, TRIGGERS.factory),
+    (TABLE.factory, TRIGGERS.factory, "eventx_defined_triggers", "eventx_defined_arguments"),
     *((part.factory,) for part in (SAME, FILLS, TEMPORAL, CAUSAL, RECORDS)),
 ]
 
@@ -35,22 +36,29 @@ def add_copy(nlp: Language, source: Language, name: str, new_name: str, **settin
 
 
 def event_pipes(nlp: Language | None) -> list[tuple[str, str, EventPipe]]:
-    """The name, the factory and the pipe of each trainable eventx component, disabled or not."""
+    """The name, the factory and the pipe of each trainable event component, disabled or not."""
     if nlp is None:
         return []
-    pipes = ((name, pipe) for name, pipe in nlp.components if isinstance(pipe, EventPipe))
+    pipes = (
+        (name, pipe)
+        for name, pipe in nlp.components
+        if isinstance(pipe, EventPipe) and not isinstance(pipe, SyntaxPipe)
+    )
     return [(name, nlp.get_pipe_meta(name).factory, pipe) for name, pipe in pipes]
 
 
 def extend(
     base: Language | None,
     trained: dict[Part, Language],
-    events: set[str],
+    events: dict[str, set[str]],
     records: set[str],
     *,
     keep_base: bool,
 ) -> Language:
-    """The new components answer for the given types, and the base's, untouched, for all others."""
+    """The new components answer for the given types, and the base's, untouched, for all others.
+
+    `events` has the roles of each type that the user's data has. The base still gives the rest.
+    """
     nlp = new_pipeline(base or next(iter(trained.values())))
     old = event_pipes(base)
     taken = {name for name, _, _ in old}
@@ -66,11 +74,11 @@ def extend(
     tables = [name for name, kind, pipe in old if kind == TABLE.factory and not pipe.needs_events]
     old_events = {t for _, kind, pipe in old if kind != RECORDS.factory for t in pipe.schema.types}
     for stage in _STAGES:
-        ours = records if RECORDS.factory in stage else events
+        ours = records if RECORDS.factory in stage else set(events)
         new = [part for part in trained if part.factory in stage]
         for part in new:
             settings: dict[str, Any] = {
-                "skip_types": [] if part == RECORDS else sorted(old_events - events)
+                "skip_types": [] if part == RECORDS else sorted(old_events - ours)
             }
             if names[part] in finders:
                 settings = {"share_triggers_with": tables}
@@ -79,6 +87,8 @@ def extend(
             if base and kind in stage:
                 replaced = any(part != OTHER for part in new)
                 settings = {"skip_types": sorted(pipe.skip_types | (ours if replaced else set()))}
+                if isinstance(pipe, TableTagger) and pipe.needs_events:
+                    settings = {"skip_roles": pipe.skip_roles | _own_roles(pipe, events)}
                 if name in tables:
                     shared = base.get_pipe_config(name)["share_triggers_with"]
                     settings["share_triggers_with"] = [*shared, *finders]
@@ -88,6 +98,15 @@ def extend(
     for name in last:
         nlp.add_pipe(name, source=base)
     return nlp
+
+
+def _own_roles(pipe: TableTagger, events: dict[str, set[str]]) -> dict[str, list[str]]:
+    """Those of the pipe's roles that the user has, by their names or by their labels."""
+    return {
+        kind: [role for role in roles if events[kind] & {role, pipe.schema.label(kind, role)}]
+        for kind, roles in pipe.schema.types.items()
+        if kind in events
+    }
 
 
 def _unused(name: str, taken: set[str]) -> str:

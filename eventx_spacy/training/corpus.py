@@ -50,7 +50,9 @@ def _syntax_pipes(pipeline: str) -> Language:
 
 def add_syntax(docs: list[Doc], pipeline: str) -> list[Doc]:
     """The same texts, as that pipeline tokenizes, tags and parses them."""
-    return list(_syntax_pipes(pipeline).pipe(text_of(doc) for doc in docs))
+    texts = list(dict.fromkeys(map(text_of, docs)))
+    parsed = dict(zip(texts, _syntax_pipes(pipeline).pipe(texts), strict=True))
+    return [parsed[text_of(doc)] for doc in docs]
 
 
 class Corpus:

@@ -22,6 +22,7 @@ from thinc.api import Config, Optimizer, fix_random_seed
 
 from ..errors import EventxError
 from ..files import replacing
+from ..scoring import FEWEST_TO_SCORE
 from .fingerprint import fingerprint
 from .workers import share_steps
 
@@ -100,6 +101,10 @@ def _advance(optimizer: Optimizer, steps: int) -> None:
         optimizer.step_schedules()
 
 
+def _is_shown(score: str) -> bool:
+    return score.endswith(("_f", "tag_acc", "_uas")) and not score.startswith(("token", "spans"))
+
+
 def train_component(config: Config, output: Path, gpu_id: int = -1, processes: int = 1) -> Language:
     """Train the config's components, and return the pipeline as it scored best on `dev`.
 
@@ -113,6 +118,7 @@ def train_component(config: Config, output: Path, gpu_id: int = -1, processes: i
     if not run.pipes:
         raise EventxError("This config has no component to train: all are frozen.")
     evaluate = create_evaluation_callback(nlp, dev, settings["score_weights"])
+    dev_size = len(list(islice(dev(nlp), FEWEST_TO_SCORE)))
     step, total, began = run.state["step"], settings["max_steps"], time.monotonic()
     fix_random_seed((settings["seed"] or 0) + step)
     _advance(settings["optimizer"], step)
@@ -127,9 +133,8 @@ def train_component(config: Config, output: Path, gpu_id: int = -1, processes: i
         )
         score, scores = evaluate()
         run.save(step := step + len(part), score)
-        f1 = (
-            f"{k} {100 * v:.1f}" for k, v in scores.items() if k.endswith("_f") and k != "token_f"
-        )
+        f1 = [f"{k} {100 * v:.1f}" for k, v in scores.items() if _is_shown(k)]
+        f1 = f1 if dev_size == FEWEST_TO_SCORE else [f"too few in dev to score: {dev_size}"]
         where = f"step {step}{f' of {total}' if total else ''}, {time.monotonic() - began:.0f} s"
         print(f"{run.name}: {where}", *f1, sep="  ", file=sys.stderr, flush=True)
     run.load("best")

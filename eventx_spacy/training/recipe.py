@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
 from spacy.language import Language
 from spacy.util import load_config
@@ -15,11 +14,14 @@ from ..annotations import links
 from ..annotations.validate import Json
 from ..corpora import read_corpus
 from ..errors import EventxError
+from ..files import write_json_lines
 from ..pipeline.base import default_scorer
+from ..scoring import FEWEST_TO_SCORE
 from .assemble import event_pipes, extend
+from .background import Kinship, background, kinship
 from .held_out import write_linked
 from .loop import train_component
-from .plan import CAUSAL, OTHER, RECORDS, TABLE, TEMPORAL, Part, parts_for
+from .plan import CAUSAL, OTHER, RECORDS, TABLE, TEMPORAL, TRIGGERS, Part, parts_for
 
 _FEWEST_STEPS, _SMALLEST_BATCH = 120, 400
 # The folder of configs for an encoder, by its architecture or the name of its model.
@@ -58,18 +60,26 @@ class Recipe:
     def _types(self, layer: str) -> set[str]:
         return {item["type"] for data in self.documents for item in data.get(layer) or ()}
 
+    @cached_property
+    def kinship(self) -> Kinship:
+        return kinship(self.base, self.documents)
+
     def _starting_point(self, part: Part, encoder: str | None = None) -> tuple[str, str] | None:
-        """Of the base's components of this kind, the one that knows most of the data's types.
+        """Of the base's components of this kind, the one that knows most of the data's labels.
 
         A head is no use on another kind of encoder, so its kind is given too, or can be asked for.
         """
-        types = self._types("records" if part == RECORDS else "events")
+        layer = "records" if part == RECORDS else "events"
+        items = [item for data in self.documents for item in data.get(layer) or ()]
+        roles = {(i["type"], a["role"]) for i in items for a in i.get("arguments", ())}
         known = {
-            (name, kind): len(types & pipe.schema.types.keys())
+            (name, kind): (
+                sum(role in pipe.schema.types.get(type_, ()) for type_, role in roles),
+                len(self._types(layer) & pipe.schema.types.keys()),
+                len(pipe.schema.types),
+            )
             for name, factory, pipe in event_pipes(self.base)
-            if factory == part.factory
-            and part != OTHER
-            and not (part == TABLE and pipe.needs_events)
+            if factory == part.factory and part != OTHER
             if (kind := _ENCODERS.get(pipe.model.get_ref("encoder").name))
             and encoder in (None, kind)
         }
@@ -100,16 +110,31 @@ class Recipe:
         if start := self._starting_point(part, kind):
             settings = config.setdefault("initialize", {}).setdefault("components", {})
             settings.setdefault(name, {})["start_from"] = f"{self.base_name}:{start[0]}"
-        self._fit_to_corpus(config["training"], part)
+        self._fit_to_corpus(config, part)
         return config
 
-    def _fit_to_corpus(self, training: dict[str, Any], part: Part) -> None:
+    def _fit_to_corpus(self, config: Config, part: Part) -> None:
         texts = (data["text"] for data in self.documents if data.get(part.layer) is not None)
         tokens = sum(len(text if self.lang == "zh" else text.split()) for text in texts)
-        size = min(training["batcher"]["size"], max(tokens // 25, _SMALLEST_BATCH))
+        training, size = config["training"], max(tokens // 25, _SMALLEST_BATCH)
+        if self.lang == "zh" and part in (TABLE, TRIGGERS, RECORDS):
+            others = background(self.documents, part.layer, self.kinship.types)
+            write_json_lines(path := self.output / part.name / "background.jsonl", others)
+            # The user's texts are repeated until they make up a third.
+            added = sum(len(data["text"]) for data in others)
+            copies = max(added // (2 * max(tokens, 1)), 1)
+            config["paths"]["train"] = [str(self.train)] * copies + [str(path)]
+            tokens += added * tokens // max(copies * tokens, 1)
+            size = max(size, 3 * _SMALLEST_BATCH)
+        size = min(training["batcher"]["size"], size)
         steps = self.steps or max(self.epochs * tokens // size, _FEWEST_STEPS)
+        # A handful of documents would choose the weights by chance.
+        is_telling = len(read_corpus(self.dev)) >= FEWEST_TO_SCORE
         training["batcher"]["size"] = size
-        training |= {"max_steps": steps, "eval_frequency": max(steps // 8, 30)}
+        training |= {
+            "max_steps": steps,
+            "eval_frequency": max(steps // 8, 30) if is_telling else steps,
+        }
         training["optimizer"]["learn_rate"]["warmup_steps"] = max(steps // 10, 1)
 
     def run(self) -> Language:
@@ -130,5 +155,5 @@ class Recipe:
                     configs[TEMPORAL], trained[TEMPORAL], folder, self.gpu_id
                 )
             trained[part] = train_component(config, self.output / part.name, self.gpu_id)
-        types = self._types("events"), self._types("records")
-        return extend(self.base, trained, *types, keep_base=self.keep_base)
+        roles, records = self.kinship.roles, self._types("records")
+        return extend(self.base, trained, roles, records, keep_base=self.keep_base)

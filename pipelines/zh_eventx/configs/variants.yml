@@ -25,6 +25,14 @@ changes:
     corpora: {train: {given: arguments}, dev: {given: arguments}}
     paths.train: [corpus/links/news.jsonl, corpus/links/cec.train.jsonl]
     paths.dev: [corpus/news/dev, corpus/links/cec.dev.jsonl]
+  trees:
+    corpora.train: {"@readers": spacy.Corpus.v1, path: corpus/syntax/train.spacy, gold_preproc: false}
+    corpora.dev: {"@readers": spacy.Corpus.v1, path: corpus/syntax/dev.spacy, gold_preproc: false}
+  records:
+    paths: {train: [corpus/chfinann/train, corpus/notices.jsonl], dev: corpus/chfinann/dev}
+    components.*: {threshold: 0.6, skip_plain_sentences: 0.75, model: {depth: 1, dropout: 0.15}}
+    training: {max_steps: 3000, eval_frequency: 300, batcher: {size: 5000, restyle: 0.25, repeat: 0.15}}
+    training.optimizer.learn_rate: {initial_rate: 0.003, warmup_steps: 50}
   finance:
     paths: {train: [corpus/fewfc/train, corpus/quiet_events.jsonl], dev: corpus/fewfc/dev, syntax: training/syntax/model}
 
@@ -48,11 +56,12 @@ files:
       initialize.components.news_arguments.start_from: training/distilled:news_arguments
       # The hard cases are few, so they are named several times.
       paths.train:
-        [corpus/news/train, corpus/news/train/hard.jsonl, corpus/news/train/hard.jsonl, corpus/news/train/hard.jsonl,
+        [corpus/news/train, corpus/mapped, corpus/mapped,
+         corpus/news/train/hard.jsonl, corpus/news/train/hard.jsonl, corpus/news/train/hard.jsonl,
          corpus/news/train/hard.jsonl, corpus/news/train/hard.jsonl, corpus/news/train/hard.jsonl,
          corpus/news/train/hard.jsonl, corpus/news/train/composed.jsonl, corpus/news/train/written.jsonl]
-      training: {max_steps: 400, eval_frequency: 400, batcher: {size: 5000, run_on: 0.02}}
-      training.optimizer.learn_rate.initial_rate: 0.0005
+      training: {max_steps: 700, eval_frequency: 700, batcher: {size: 5000, run_on: 0.02}}
+      training.optimizer.learn_rate.initial_rate: 0.001
   triggers:
     - components.news_triggers:
         factory: eventx_trigger_tagger
@@ -60,10 +69,29 @@ files:
         scorer: {"@scorers": eventx.scorer.v1, measures: [trigger_id, trigger, planned, negated]}
         model: {"@architectures": eventx.TriggerTagger.v2, dropout: 0.1}
     - on_frozen
-    - paths: {train: corpus/triggers.jsonl, dev: corpus/news/dev}
+    - paths: {train: [corpus/triggers.jsonl, corpus/mapped], dev: corpus/news/dev}
       initialize.components.news_triggers.start_from: training/final/model:news_triggers
       training: {max_steps: 500, eval_frequency: 500, batcher: {size: 5000, run_on: 0.02}}
       training.optimizer.learn_rate.initial_rate: 0.003
+  # The types of `dev` are not in `train`.
+  defined:
+    - components.defined_triggers:
+        factory: eventx_defined_triggers
+        model: {"@architectures": eventx.TriggerJudge.v1}
+      components.defined_arguments:
+        factory: eventx_defined_arguments
+        model: {"@architectures": eventx.DescribedTable.v1, dropout: 0.15}
+    - on_frozen
+    - paths:
+        # The encoder has learned the ready types, so they flatter the judge, and are kept to a quarter.
+        train: [&open corpus/news/open/train.jsonl, *open, *open, *open, corpus/news/train/news.jsonl]
+        dev: corpus/news/open/dev.jsonl
+        syntax: training/syntax/model
+      initialize.components.*.types: [labels/types.jsonl, labels/open_types.jsonl]
+      initialize.components.defined_triggers.start_from: training/final/model:news_triggers
+      initialize.components.defined_arguments.start_from: training/final/model:news_arguments
+      training: {max_steps: 750, eval_frequency: 750}
+      training.optimizer.learn_rate.initial_rate: 0.002
   links:
     - temporal_linker
     - causal_tagger
@@ -113,17 +141,39 @@ files:
       paths.train: [corpus/fewfc/train, corpus/quiet_events.jsonl, corpus/taught.jsonl]
       training: {max_steps: 5500, batcher: {size: 2500, swap: 0.0}}
       training.optimizer.learn_rate.initial_rate: 0.002
+  finance_shared:
+    - table_tagger
+    - on_frozen
+    - finance
+    - components.*: {threshold: 0.35, argument_threshold: 0.4, model: {own_width: 128, dropout: 0.2}}
+      initialize.components.*.start_from: training/final/model:news_arguments
+      training: {max_steps: 1800, eval_frequency: 600, batcher: {size: 3000, swap: 0.3}}
+      paths.syntax: training/syntax/model
   record_decoder:
     - record_decoder
     - on_frozen
-    - paths: {train: [corpus/chfinann/train, corpus/notices.jsonl], dev: corpus/chfinann/dev}
-      components.*: {threshold: 0.6, skip_plain_sentences: 0.75, model: {depth: 1, dropout: 0.15}}
-      training: {max_steps: 3000, eval_frequency: 300, batcher: {size: 5000, restyle: 0.25, repeat: 0.15}}
-      training.optimizer.learn_rate: {initial_rate: 0.003, warmup_steps: 50}
+    - records
+  # A second round, with larger batches and more of the real notices.
+  record_decoder_again:
+    - record_decoder
+    - on_frozen
+    - records
+    - paths.train: [corpus/chfinann/train, corpus/chfinann/train, corpus/notices.jsonl]
+      initialize.components.*.start_from: training/record_decoder/model:record_decoder
+      training: {max_steps: 3600, batcher: {size: 8000}}
+      training.optimizer.learn_rate.initial_rate: 0.002
+  shared_syntax:
+    - components.tagger: {factory: eventx_tagger, model: {"@architectures": eventx.Tagger.v1}}
+      components.parser: {factory: eventx_parser, model: {"@architectures": eventx.Parser.v1}}
+    - on_frozen
+    - trees
+    - training: {max_steps: 1200, eval_frequency: 600}
+      training.batcher: {"@batchers": spacy.batch_by_words.v1, size: 2500, tolerance: 0.2, discard_oversize: false}
+      training.optimizer.learn_rate.initial_rate: 0.008
+  # The tags and heads that the other components train with, since those come before the encoder.
   syntax:
+    - trees
     - components: {tagger: {factory: eventx_character_tagger}, parser: {factory: eventx_character_parser}}
-      corpora.train: {"@readers": spacy.Corpus.v1, path: corpus/syntax/train.spacy, gold_preproc: false}
-      corpora.dev: {"@readers": spacy.Corpus.v1, path: corpus/syntax/dev.spacy, gold_preproc: false}
       training: {max_steps: 4000, eval_frequency: 1000}
       training.batcher: {"@batchers": spacy.batch_by_words.v1, size: 1200, tolerance: 0.2, discard_oversize: false}
       training.optimizer.learn_rate.initial_rate: 0.004

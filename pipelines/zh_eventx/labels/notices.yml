@@ -57,6 +57,7 @@ kinds:
       - [0.3, other_shares, 未质押股份限售和冻结数量|未质押股份情况未质押股份中限售股份数量]
     before_totals: 股东股份累计质押情况|截至公告披露日，上述股东及其一致行动人所持质押股份情况如下：|累计质押情况
     closings: 截至本公告日，{holder}持有公司股份{holding}股，占公司总股本的{holding_ratio}，累计质押{pledged}股。
+    briefs: "{post}{holder}于{start}将其持有的公司{shares}股股份质押给{pledgee}。|{start}，{holder}将所持{shares}股质押给{pledgee}，质押期限至{end}。|公司{post}{holder}把{shares}股质押予{pledgee}，用于{purpose}，起始日为{start}，到期日为{end}。|{holder}近日质押了{shares}股，占其所持股份的{ratio}，质权人为{pledgee}。|{holder}与{pledgee}办理了股票质押式回购交易，质押{shares}股，初始交易日为{start}，购回交易日为{end}。|{holder}向{pledgee}补充质押{shares}股，已于{start}办妥登记。|{holder}将{shares}股无限售流通股质押给{pledgee}，期限自{start}至{end}。"
   release:
     type: EquityPledge
     roles: *pledge_roles
@@ -74,6 +75,7 @@ kinds:
     totals: *pledge_totals
     before_totals: 股东股份累计质押情况|本次解除质押后，股东所持股份的质押情况如下：
     closings: 本次解除质押后，{holder}持有公司股份{holding}股，占总股本的{holding_ratio}，剩余质押{pledged}股。
+    briefs: "{holder}于{released}解除了质押给{pledgee}的{shares}股。|{post}{holder}所持{shares}股已于{released}解除质押。|{released}，{holder}将原质押给{pledgee}的{shares}股办理了解除质押手续。|{holder}于{start}质押给{pledgee}的{shares}股，已于{released}提前购回。"
   freeze:
     type: EquityFreeze
     roles: &freeze_roles {holder: EquityHolder, shares: FrozeShares, court: LegalInstitution, start: StartDate, end: EndDate, released: UnfrozeDate, holding: TotalHoldingShares, holding_ratio: TotalHoldingRatio}
@@ -102,6 +104,7 @@ kinds:
       - *of_all
     before_totals: 股东股份累计被冻结情况|截至本公告日，该股东所持股份累计被冻结的情况如下：
     closings: 截至公告日，{holder}持有公司股份{holding}股，占公司总股本的{holding_ratio}，累计被冻结{other_shares}股。
+    briefs: "{post}{holder}持有的{shares}股被{court}司法冻结，冻结期限自{start}至{end}。|{start}，{court}冻结了{holder}所持公司股份{shares}股。|因{reason}，{holder}的{shares}股于{start}被{court}轮候冻结。"
   unfreeze:
     type: EquityFreeze
     roles: *freeze_roles
@@ -118,6 +121,7 @@ kinds:
     totals: *freeze_totals
     before_totals: 股东股份累计被冻结情况
     closings: 本次解冻后，{holder}持有公司股份{holding}股，占公司总股本的{holding_ratio}。
+    briefs: "{holder}被{court}冻结的{shares}股已于{released}解除冻结。|{released}，{post}{holder}所持{shares}股解除了司法冻结。"
   # Each 减 is also written as 增, for purchases.
   trade:
     type: EquityUnderweight
@@ -152,6 +156,7 @@ kinds:
       - [0.9, ratio, 本次减持后持有股份占总股本比例|占总股本比例|减持后持股比例]
     before_totals: 股东本次减持前后持股情况|本次变动前后，股东拥有权益的股份情况
     closings: 本次减持后，{holder}持有公司股份{after}股，占公司总股本的{ratio}。
+    briefs: "{post}{holder}于{day}通过{method}减持公司股份{shares}股，均价{price}元/股。|{holder}于{start}至{end}累计减持{shares}股，占总股本的{ratio}。|{holder}在{start}至{short_end}期间减持了{shares}股。|{day}，{holder}以{method}方式减持{shares}股，减持后持有{after}股。|公司收到{post}{holder}的告知函，其于{day}减持本公司股份{shares}股，成交均价为{price}元。|股东{holder}于{start}至{short_end}减持公司股份{shares}股，均价为{price}元/股。"
   buyback:
     type: EquityRepurchase
     roles: {company: CompanyName, shares: RepurchasedShares, high: HighestTradingPrice, low: LowestTradingPrice, amount: RepurchaseAmount, day: ClosingDate}
@@ -181,9 +186,9 @@ others:
 # Buy-backs as they are written today. The sentences of `running` and `month` each tell a record.
 buybacks:
   plan: 公司于{other_day}召开董事会，审议通过了回购股份方案，同意以集中竞价交易方式回购股份，回购资金总额不低于人民币{other_amount}（含）且不超过人民币{other_amount}（含），回购价格不超过{other_price}元/股（含）。|本次回购的资金总额为{other_amount}至{other_amount}，价格上限为{other_price}元/股，预计可回购{other_shares}股，期限为{other_day}至{other_day}。|因实施权益分派，自{other_day}起，回购价格上限由{other_price}元/股调整为{other_price}元/股。|公司于{other_day}首次实施回购，详见{other_day}披露的公告。|公司首次回购股份事实发生之日（{other_day}）前五个交易日的累计成交量为{other_shares}股，每五个交易日回购的数量未超过其25%（即{other_shares}股）。
-  month: "{year_month}，公司通过集中竞价交易方式回购股份{shares}股，占公司总股本的比例为{ratio}，购买的最高价为{high}元/股、最低价为{low}元/股，支付的金额为{amount}（不含交易费用）。|{year_month}，公司回购A股股份{shares}股，最高成交价{high}元/股，最低成交价{low}元/股，成交金额为人民币{amount}。"
+  month: "{year_month}，公司通过集中竞价交易方式回购股份{shares}股，占公司总股本的比例为{ratio}，购买的最高价为{high}元/股、最低价为{low}元/股，支付的金额为{amount}（不含交易费用）。|{year_month}，公司回购A股股份{shares}股，最高成交价{high}元/股，最低成交价{low}元/股，成交金额为人民币{amount}。|{first_day}，公司首次通过回购专用证券账户实施回购，首次回购股份数量为{shares}股，占总股本的{ratio}，最高成交价为{high}元/股，最低成交价为{low}元/股，支付总金额为{amount}。"
   running: 截至{day}，公司已累计回购股份{shares}股，占公司总股本的比例为{ratio}，购买的最高价为{high}元/股、最低价为{low}元/股，已支付的总金额为{amount}（不含交易费用）。|截至{day}，公司通过回购专用证券账户累计回购A股股份数量为{shares}股，约占总股本的{ratio}，最高成交价为人民币{high}元/股，最低成交价为人民币{low}元/股，成交总金额为人民币{amount}。|{day}，公司完成回购，已实际回购公司股份{shares}股，占公司总股本的{ratio}，回购最高价格{high}元/股，回购最低价格{low}元/股，回购均价{other_price}元/股，使用资金总额{amount}。|本次回购的实施区间为{other_day}至{day}，累计回购{shares}股，成交价格区间为{low}元/股至{high}元/股，支付资金总额为{amount}（含交易费用）。|截至{day}收盘，公司累计回购了{shares}股，占已发行股份的{ratio}，最低成交价{low}元/股，最高成交价{high}元/股，合计使用资金{amount}。
   summary: "回购方案首次披露日\t{other_day}\n回购方案实施期限\t{other_day}~{other_day}\n预计回购金额\t{other_amount}~{other_amount}\n回购价格上限\t{other_price}元/股\n回购用途\t用于员工持股计划或股权激励\n累计已回购股数\t{shares}股\n累计已回购股数占总股本比例\t{ratio}\n累计已回购金额\t{amount}\n实际回购价格区间\t{low}元/股~{high}元/股"
-  after: 本次回购的{shares}股存放于公司回购专用证券账户。|本次回购符合既定的回购方案。|公司总股本为{other_shares}股，本次回购不会导致控制权变化。
+  after: 本次回购的{shares}股存放于公司回购专用证券账户。|本次回购符合既定的回购方案。|公司总股本为{other_shares}股，本次回购不会导致控制权变化。|公司本次累计回购的股份数为{other_shares}股，全部存放于回购专用证券账户，存放期间不享有表决权。|本次总计回购股份{other_shares}股，拟用于{purpose}，三年内未使用的部分将依法注销。|回购期间，公司每五个交易日回购股份数量的最大值为{other_shares}股（{other_day}至{other_day}），未超过首次回购之日前五个交易日累计成交量的25%。|公司五个交易日内最多回购{other_shares}股，低于{other_shares}股的上限。|公司于{other_day}回购时操作有误，已回购股份中的{other_shares}股在集合竞价时段成交，成交价{other_price}元/股。|经申请，公司将于{other_day}注销所回购的{other_shares}股，总股本由{other_shares}股变更为{other_shares}股。|{other_day}，回购专用账户中的{other_shares}股已过户至员工持股计划，过户价格为{other_price}元/股。|按回购金额上限{other_amount}和价格上限{other_price}元/股测算，预计回购股份约{other_shares}股，约占总股本的{other_ratio}。|公司分别于{other_day}、{other_day}披露了回购股份比例达到1%和2%的进展公告。|回购期间，董事和高级管理人员因股权激励获授限制性股票{other_shares}股，此外没有买卖公司股票。|本次回购完成后，有限售条件股份增加{other_shares}股，无限售条件股份相应减少{other_shares}股。|公司于{other_day}首次回购股份{other_shares}股，详见当日的公告。
 
 quiet_titles: 关于涉及诉讼的公告|关于诉讼进展的公告|关于收到民事判决书的公告|关于签订重大合同的公告|关于项目中标的公告|关于为子公司提供担保的公告|关于对外投资的公告|关于收购股权的公告|关于部分银行账户被冻结的公告|关于股东减持计划的预披露公告|关于回购股份方案的公告

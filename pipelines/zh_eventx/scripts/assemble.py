@@ -6,15 +6,20 @@ import spacy
 import typer
 
 from eventx_spacy import __version__
+from eventx_spacy.defining import COMPONENTS as DEFINED
 from eventx_spacy.encoders.shared import reader_of
 from eventx_spacy.files import replacing
 from eventx_spacy.shims import module_of
-from eventx_spacy.training.assemble import add_copy, event_pipes, new_pipeline
+from eventx_spacy.training.assemble import add_copy, new_pipeline
 
 LABELS = Path(__file__).resolve().parent.parent / "labels"
 SHARED = {"@architectures": "eventx.SharedEncoder.v1", "source": "zh_eventx"}
 # In pipeline order: the folder under TRAINING, and the file that describes its types.
 COMPONENTS = {
+    "tagger": ("shared_syntax", None),
+    "parser": ("shared_syntax", None),
+    "defined_triggers": ("defined", None),
+    "defined_arguments": ("defined", None),
     "finance_events": ("finance_events", "finance_types"),
     "news_triggers": ("triggers", "types"),
     "news_arguments": ("final", "types"),
@@ -22,17 +27,14 @@ COMPONENTS = {
     "argument_filler": ("tellings", "types"),
     "temporal_linker": ("links", None),
     "causal_tagger": ("links", None),
-    "record_decoder": ("record_decoder", "record_types"),
+    "record_decoder": ("record_decoder_again", "record_types"),
 }
 
 
 def main(training: Path, output: Path) -> None:
-    syntax = spacy.load(training / "syntax/model")
     sources = {folder: spacy.load(training / folder / "model") for folder, _ in COMPONENTS.values()}
-    nlp = new_pipeline(syntax)
+    nlp = new_pipeline(sources["links"])
     nlp.add_pipe("eventx_sentencizer", "sentencizer")
-    for name in ("tagger", "parser"):
-        nlp.add_pipe(name, source=syntax)
     for name, (folder, types) in COMPONENTS.items():
         source = sources[folder]
         old = name if name in source.pipe_names else source.pipe_names[0]
@@ -47,9 +49,12 @@ def main(training: Path, output: Path) -> None:
     nlp.add_pipe("eventx_labelled_sums", "labelled_sums")
     nlp.add_pipe("eventx_values", "values")
     nlp.disable_pipe("finance_events")
+    for name in DEFINED:
+        nlp.get_pipe(name).set_types({})
+        nlp.disable_pipe(name)
     # Weights that fit half precision exactly are saved at half the size.
-    for _, _, pipe in event_pipes(nlp):
-        for layer in (node for node in pipe.model.walk() if node.shims):
+    for name in COMPONENTS:
+        for layer in (node for node in nlp.get_pipe(name).model.walk() if node.shims):
             module_of(layer).half().float()
     nlp.meta |= {
         "name": "eventx",

@@ -114,12 +114,13 @@ class Style:
             )
         if field == "other_term":
             return self.day(0, 20) + self.to + self.day(90, 200)
+        if field == "short_end":
+            return self.day(-1, 0, True).partition("年")[2]
         if field == "year_month":
             return f"{self.today.year}年{self.today.month}月"
-        if field in ("start", "day", "released", "other_day", "end"):
-            return self.day(
-                *{"end": (90, 1100), "other_day": (-300, 5)}.get(field, (-9, -1)), prose
-            )
+        if field in ("start", "day", "released", "other_day", "first_day", "end"):
+            away = {"end": (90, 1100), "other_day": (-300, 5), "first_day": (-300, -20)}
+            return self.day(*away.get(field, (-9, -1)), prose)
         return choice(self.pool[field]) if field in self.pool else one_of(WORDINGS["words"][field])
 
     def heading(self, field: str, names: str) -> str:
@@ -213,17 +214,47 @@ def other_table(style: Style) -> list[str]:
     return [one_of(other["leads"]), *style.table(other["columns"], rows, True)]
 
 
+def kind_of(name: str) -> Json:
+    written = json.dumps(WORDINGS["kinds"][name], ensure_ascii=False)
+    is_purchase = name == "trade" and maybe(0.5)
+    return json.loads(
+        written.replace("减", "增").replace("Under", "Over") if is_purchase else written
+    )
+
+
+def record_of(kind: Json, values: dict[str, str]) -> tuple[str, dict[str, str]]:
+    day = values.get("day")
+    values = {"start": day, "end": values.get("short_end", day)} | values
+    return kind["type"], {role: values[f] for f, role in kind["roles"].items() if values.get(f)}
+
+
+def short_name(full: str) -> str:
+    return choice([full[:4], full[2:6], full[2:4] + one_of("集团|投资|控股|资本|证券|信托")])
+
+
+def brief(pool: Pool, name: str) -> Json:
+    """A notice of a sentence or two, as a news wire gives it, mostly with short names."""
+    style, kind, records = Style(pool), kind_of(name), []
+    lines = opening(style, kind["titles"], style.value("company")) * maybe(0.3)
+    for _ in range(choice([1, 1, 1, 2])):
+        names = {field: style.value(field) for field in ("holder", "pledgee")}
+        values = {
+            f: marked(short_name(n) if len(n) > 7 and maybe(0.7) else n) for f, n in names.items()
+        }
+        lines.append(style.sentence(kind["briefs"], values))
+        if maybe(0.25):
+            lines.append(style.sentence(kind["closings"], values))
+        records.append(record_of(kind, values))
+    return finished(lines, records)
+
+
 def tabled(pool: Pool, name: str) -> Json:
-    style, kind = Style(pool), WORDINGS["kinds"][name]
-    if name == "trade" and maybe(0.5):
-        kind = json.loads(
-            json.dumps(kind, ensure_ascii=False).replace("减", "增").replace("Under", "Over")
-        )
+    style, kind = Style(pool), kind_of(name)
     size = choice([1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5, 7]) if maybe(0.985) else randint(15, 40)
     names = [style.value("holder") for _ in range(choice([1, 1, min(2, size), size]))]
     full = names[0]
     if len(full) > 7 and maybe(0.3):
-        names[0] = choice([full[:4], full[2:6], full[2:4] + one_of("集团|投资|控股|资本")])
+        names[0] = short_name(full)
     rows = [{"name": names[i * len(names) // size], f"is_{name}": ""} for i in range(size)]
     columns = [[1, *c[1:]] if c[1] == "holder" and len(names) > 1 else c for c in kind["columns"]]
     table, company, first = (
@@ -258,13 +289,8 @@ def tabled(pool: Pool, name: str) -> Json:
         facts[names[0]] = {"holder": names[0]}
         lines.append(style.sentence(kind["closings"], facts[names[0]]))
     lines += random.sample(pool[kind["type"]], randint(0, 2)) + [style.day(0, 1, True)] * maybe(0.5)
-    records = []
-    for row in rows:
-        values = facts[row["name"]] | {"holder": first, "company": company} | row
-        records.append(
-            (kind["type"], {role: values[f] for f, role in kind["roles"].items() if f in values})
-        )
-    return finished(lines, records)
+    shared = {"holder": first, "company": company}
+    return finished(lines, [record_of(kind, facts[row["name"]] | shared | row) for row in rows])
 
 
 def buyback(pool: Pool) -> Json:
@@ -273,17 +299,23 @@ def buyback(pool: Pool) -> Json:
     running = {"company": company, "day": marked(style.day(-3, -1, True))}
     told = [dict(running)] * maybe(0.3) + [running]
     body = "".join(style.sentence(words["running" if v is running else "month"], v) for v in told)
+    told[0]["day"] = told[0].get("first_day", told[0]["day"])
     again = {field: unmarked(value) for field, value in running.items()}
     lines = opening(style, kind["titles"], company)
     lines += [style.sentence(words["summary"], again)] * maybe(0.4)
     lines += [style.sentence(words["plan"], {}) for _ in range(randint(0, 3))] + [body]
-    lines += [style.sentence(words[part], again) for part in ("after", "plan") if maybe(0.5)]
+    lines += [
+        style.sentence(words[choice(["after", "after", "plan"])], again)
+        for _ in range(randint(0, 5))
+    ]
+    records = [record_of(kind, values) for values in told]
+    if maybe(0.15):
+        # A closing notice says what insiders traded meanwhile.
+        trade, values = kind_of("trade"), {}
+        lines.append(style.sentence(trade["briefs"], values))
+        records.append(record_of(trade, values))
     lines += other_table(style) if maybe(0.3) else []
-    lines += [style.day(0, 1, True)]
-    roles = kind["roles"].items()
-    return finished(
-        lines, [(kind["type"], {role: v[f] for f, role in roles if f in v}) for v in told]
-    )
+    return finished([*lines, style.day(0, 1, True)], records)
 
 
 def quiet(pool: Pool, sentences: list[str]) -> Json:
@@ -356,7 +388,8 @@ def notices(corpus: Path, size: int) -> Iterator[Json]:
     pool, news = pool_of(real), read_corpus(corpus / "news/train")
     kinds = ["pledge"] * 6 + ["trade"] * 7 + ["release", "freeze"] * 2 + ["unfreeze", "buyback"]
     yield from (tabled(pool, choice(kinds)) for _ in range(size))
-    yield from (buyback(pool) for _ in range(size // 7))
+    yield from (brief(pool, choice(kinds[:-1])) for _ in range(size // 2))
+    yield from (buyback(pool) for _ in range(size // 4))
     yield from map(shortened, random.sample(real, min(size // 3, len(real))))
     # Documents with several records are few, and hard.
     yield from (data for data in real if len(data["records"]) > 1)

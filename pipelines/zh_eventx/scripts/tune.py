@@ -5,12 +5,13 @@ from statistics import median_low
 
 import numpy as np
 import spacy
+import srsly
 import typer
 from scipy.optimize import minimize
 from scipy.special import log_expit, logit
 from spacy.tokens import Doc
 
-from eventx_spacy import from_dict, to_dict
+from eventx_spacy import define, from_dict, to_dict
 from eventx_spacy.corpora import read_corpus
 from eventx_spacy.files import replacing
 from eventx_spacy.pipeline import TableTagger
@@ -22,7 +23,11 @@ from eventx_spacy.training.judging import Judged, judged
 
 # For each corpus and component: the measure to choose by, and the settings to choose.
 PLAN = {
-    "news": {
+    "news/open/dev.jsonl": {
+        "defined_triggers": ("trigger", ["calibration", "threshold"]),
+        "defined_arguments": ("argument_any", ["argument_threshold"]),
+    },
+    "news/dev": {
         "news_triggers": ("trigger", ["calibration", "threshold"]),
         "news_arguments": ("argument_any", ["argument_threshold"]),
         "event_coreference": ("same_pair", ["calibration", "threshold"]),
@@ -31,9 +36,13 @@ PLAN = {
         "causal_tagger": ("causal_pair", ["calibration", "threshold"]),
     },
     # Only CEC marks many fills. Its types are not ours, so its gold events are given.
-    "cec": {"argument_filler": ("filled", ["threshold"])},
-    "chfinann": {"record_decoder": ("record", ["calibration", "threshold", "argument_threshold"])},
+    "cec/dev": {"argument_filler": ("filled", ["threshold"])},
+    "fewfc/dev": {"finance_events": ("argument", ["threshold", "argument_threshold"])},
+    "chfinann/dev": {
+        "record_decoder": ("record", ["calibration", "threshold", "argument_threshold"])
+    },
 }
+OPEN_TYPES = Path(__file__).resolve().parent.parent / "labels/open_types.jsonl"
 THRESHOLDS = np.arange(0.3, 0.61, 0.05).round(2).tolist()
 # Of the thresholds this near the best F1, the middle one is taken.
 TOLERANCE = 0.006
@@ -88,11 +97,14 @@ def tuned(
 def main(pipeline: Path, corpus: Path, output: Path) -> None:
     nlp, settings = spacy.load(pipeline), {}
     for name, plan in PLAN.items():
-        documents = read_corpus(corpus / name / "dev")
+        documents = read_corpus(corpus / name)
         gold = [from_dict(nlp, data) for data in documents]
         later = [component for part in PLAN.values() for component in part]
         docs = list(nlp.pipe((data["text"] for data in documents), disable=later))
-        if name == "cec":
+        if name.startswith("news/open"):
+            types = {data["covers"]["events"][0] for data in documents}
+            define(nlp, [entry for entry in srsly.read_jsonl(OPEN_TYPES) if entry["type"] in types])
+        if name.startswith("cec"):
             docs = [give(wanted, doc, "arguments") for wanted, doc in zip(gold, docs, strict=True)]
         for own in plan:
             settings[own] = settings.get(own, {}) | tuned(nlp.get_pipe(own), *plan[own], gold, docs)
