@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import runpy
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ import spacy
 from spacy.cli.debug_config import debug_config
 from spacy.cli.debug_data import debug_data
 from spacy.cli.train import train as spacy_train
+from weasel.util import load_project_config
 
 from eventx_spacy import to_dict
 from eventx_spacy.annotations.validate import validate
@@ -183,3 +185,28 @@ def test_a_repeated_record_has_its_own_sentence_and_values():
     assert data["text"] == "白石公告。质押100股给远航。质押7股给南浦。另质押2100股给东岭。"
     assert [a["text"] for a in data["records"][1]["arguments"]] == ["7股", "白石", "南浦"]
     assert [entity["text"] for entity in data["entities"]] == ["7股", "南浦"]
+
+
+@pytest.mark.parametrize("workflow", ["all", "news"])
+def test_each_step_of_the_recipe_has_what_it_needs(workflow):
+    folder = ROOT / "pipelines/zh_eventx"
+    project = load_project_config(folder)
+    steps = {step["name"]: step for step in project["commands"]}
+    made = {"assets", project["vars"]["corpora"]} - ({"corpora"} if workflow == "all" else set())
+
+    def is_there(path):
+        is_made = any(path == output or path.startswith(f"{output}/") for output in made)
+        return is_made or (
+            not path.startswith(("corpus/", "training/")) and (folder / path).exists()
+        )
+
+    for step in map(steps.get, project["workflows"][workflow]):
+        assert [path for path in step["deps"] if not is_there(path)] == []
+        made |= set(step["outputs"])
+        named = " ".join(step["script"])
+        named += "".join((folder / c).read_text("utf-8") for c in re.findall(r"configs/\S+", named))
+        paths = re.findall(r"(?:scripts|training)/\w+(?:\.py|\.npz)?", named)
+        assert [
+            p for p in paths if not is_there(p) and f"{p}/model" not in made and "finance_" not in p
+        ] == []
+    assert "zh_eventx/model" in made

@@ -1,7 +1,7 @@
 title: "How the weights of zh_eventx are made"
 description: >-
-  `spacy project run all . --vars.corpora FOLDER` goes from the public corpora to zh_eventx/model.
-  `news` does the same for the components on the shared encoder, and keeps the others as they are.
+  `spacy project assets` and `spacy project run all` go from the public corpora to zh_eventx/model.
+  `news` starts from the folder `corpora`, and keeps finance_events as it is.
   It needs `pip install "../..[recipe]"`. See ../../docs/rebuilding.md.
 
 vars:
@@ -12,13 +12,30 @@ vars:
   # Options for the distillation, such as "--student-minutes 60" on a slower GPU.
   distil: ""
 
-directories: ["corpus", "training"]
+directories: ["assets", "corpus", "training"]
+
+# These downloads have not been run.
+assets:
+  - {dest: assets/crud.zip, url: "https://codeload.github.com/IAAR-Shanghai/CRUD_RAG/zip/1aace38"}
+  - {dest: assets/casee.zip, url: "https://codeload.github.com/JiaweiSheng/CasEE/zip/af69432"}
+  - {dest: assets/cec.zip, url: "https://codeload.github.com/shijiebei2009/CEC-Corpus/zip/3779039"}
+  - {dest: assets/ceec.zip, url: "https://codeload.github.com/shijiebei2009/CEEC-Corpus/zip/617f95e"}
+  - {dest: assets/de_ppn.zip, url: "https://codeload.github.com/HangYang-NLP/DE-PPN/zip/d392fbf"}
+  - {dest: assets/docee.zip, url: "https://codeload.github.com/qinyan-li/DocEE/zip/673b9dd"}
+  - {dest: assets/feed.zip, url: "https://codeload.github.com/seukgcode/FEED/zip/350704a"}
+  - {dest: assets/chinese_tdt.zip, url: "https://codeload.github.com/yuchenz/structured_temporal_relations_corpus/zip/a546b10"}
 
 workflows:
-  all: [convert, words, syntax, background, finance-teachers, finance, begin, distil, final, triggers, link-corpus, links, tellings, records, assemble, tune]
-  news: [convert, words, keep, begin, distil, final, triggers, link-corpus, links, tellings, records, assemble, tune]
+  all: [pick, convert, words, trees, syntax, background, finance-teachers, finance, begin, distil, shared-syntax, final, triggers, defined, link-corpus, links, tellings, records, records-again, assemble, tune]
+  news: [convert, words, keep, trees, syntax, begin, distil, shared-syntax, final, triggers, defined, link-corpus, links, tellings, records, records-again, assemble, tune]
 
 commands:
+  - name: pick
+    help: "Pick our splits from the sources' archives, by id"
+    script: ['python scripts/pick_splits.py assets "${vars.corpora}"']
+    deps: [assets, splits]
+    outputs: ["${vars.corpora}"]
+
   - name: convert
     help: "Convert the public corpora, join our labels to their text, and map FewFC and CEC to our types"
     script:
@@ -35,19 +52,24 @@ commands:
     outputs: [training/words.npz]
 
   - name: keep
-    help: "Take the tagger, the parser and finance_events from the shipped pipeline"
-    script: ["python scripts/keep_components.py zh_eventx/model training"]
+    help: "Take finance_events from the shipped pipeline"
+    script: ["python scripts/keep_finance.py zh_eventx/model training/finance_events/model"]
     deps: [zh_eventx/model]
-    outputs: [training/syntax/model, training/finance_events/model]
+    outputs: [training/finance_events/model]
 
-  - name: syntax
-    help: "Train the character tagger and parser on what zh_core_web_sm, which must be installed, says"
+  - name: trees
+    help: "Have zh_core_web_sm, which must be installed, tag and parse some sentences"
     script:
       - 'python scripts/tdt_texts.py "${vars.corpora}/chinese_tdt" corpus/tdt.jsonl'
-      - "python scripts/make_syntax_corpus.py corpus/syntax corpus/fewfc/train/fewfc.jsonl corpus/cec/train/cec.jsonl corpus/cec/train/ceec.jsonl corpus/tdt.jsonl corpus/chfinann/train/chfinann.jsonl"
-      - "python -m eventx_spacy train-component configs/syntax.cfg --output training/syntax ${vars.overrides}"
-    deps: [configs/syntax.cfg, corpus/fewfc, corpus/cec, corpus/chfinann]
-    outputs: [corpus/tdt.jsonl, training/syntax/model]
+      - "python scripts/make_syntax_corpus.py corpus/syntax corpus/fewfc/train/fewfc.jsonl corpus/cec/train/cec.jsonl corpus/cec/train/ceec.jsonl corpus/tdt.jsonl corpus/chfinann/train/chfinann.jsonl corpus/news/train/news.jsonl"
+    deps: [corpus/fewfc, corpus/cec, corpus/chfinann, corpus/news/train]
+    outputs: [corpus/tdt.jsonl, corpus/syntax]
+
+  - name: syntax
+    help: "Train a small tagger and parser, for the other components to train with"
+    script: ["python -m eventx_spacy train-component configs/syntax.cfg --output training/syntax ${vars.overrides}"]
+    deps: [configs/syntax.cfg, corpus/syntax]
+    outputs: [training/syntax/model]
 
   - name: background
     help: "Write the text that has no financial event"
@@ -86,11 +108,17 @@ commands:
     deps: [scripts/distil, corpus/news, corpus/mapped, training/begin/model]
     outputs: [training/distilled]
 
+  - name: shared-syntax
+    help: "Train the shipped tagger and parser"
+    script: ["python -m eventx_spacy train-component configs/shared_syntax.cfg --output training/shared_syntax ${vars.overrides}"]
+    deps: [configs/shared_syntax.cfg, corpus/syntax, training/distilled]
+    outputs: [training/shared_syntax/model]
+
   - name: final
     help: "Finish news_triggers, with its CRF, and news_arguments on the labels"
     script:
       - "python -m eventx_spacy train-component configs/final.cfg --output training/final --processes ${vars.processes} ${vars.overrides}"
-    deps: [configs/final.cfg, corpus/news, training/distilled, training/syntax/model]
+    deps: [configs/final.cfg, corpus/news, corpus/mapped, training/distilled, training/syntax/model]
     outputs: [training/final/model]
 
   - name: triggers
@@ -98,8 +126,14 @@ commands:
     script:
       - "python scripts/make_formulas.py corpus"
       - "python -m eventx_spacy train-component configs/triggers.cfg --output training/triggers ${vars.overrides}"
-    deps: [configs/triggers.cfg, scripts/make_formulas.py, corpus/news, corpus/chfinann, training/final/model]
+    deps: [configs/triggers.cfg, scripts/make_formulas.py, corpus/news, corpus/mapped, corpus/chfinann, training/final/model]
     outputs: [training/triggers/model]
+
+  - name: defined
+    help: "Train the two components behind define, with the types' cues hidden"
+    script: ["python -m eventx_spacy train-component configs/defined.cfg --output training/defined ${vars.overrides}"]
+    deps: [configs/defined.cfg, corpus/news, labels/open_types.jsonl, training/final/model, training/syntax/model]
+    outputs: [training/defined/model]
 
   - name: link-corpus
     help: "Put the gold links and fills on events as they are found"
@@ -125,16 +159,22 @@ commands:
       - "python scripts/make_notices.py corpus"
       - "python -m eventx_spacy train-component configs/record_decoder.cfg --output training/record_decoder --processes ${vars.processes} ${vars.overrides}"
     deps: [configs/record_decoder.cfg, labels/notices.yml, scripts/make_notices.py, corpus/chfinann, corpus/news, training/distilled]
-    outputs: [training/record_decoder/model]
+    outputs: [corpus/notices.jsonl, training/record_decoder/model]
+
+  - name: records-again
+    help: "Train record_decoder further, mostly on the real notices"
+    script: ["python -m eventx_spacy train-component configs/record_decoder_again.cfg --output training/record_decoder_again --processes ${vars.processes} ${vars.overrides}"]
+    deps: [configs/record_decoder_again.cfg, corpus/notices.jsonl, training/record_decoder/model]
+    outputs: [training/record_decoder_again/model]
 
   - name: assemble
     help: "Join the components as one pipeline"
     script: ["python scripts/assemble.py training training/assembled"]
-    deps: [labels, training/syntax/model, training/finance_events/model, training/final/model, training/triggers/model, training/links/model, training/tellings/model, training/record_decoder/model]
+    deps: [labels, training/shared_syntax/model, training/defined/model, training/finance_events/model, training/final/model, training/triggers/model, training/links/model, training/tellings/model, training/record_decoder_again/model]
     outputs: [training/assembled]
 
   - name: tune
     help: "Calibrate the scores and choose the thresholds on dev, and write the shipped pipeline"
     script: ["python scripts/tune.py training/assembled corpus zh_eventx/model"]
-    deps: [training/assembled, corpus/news/dev, corpus/cec/dev, corpus/chfinann/dev, scripts/tune.py]
+    deps: [training/assembled, corpus/news/dev, corpus/news/open, corpus/cec/dev, corpus/chfinann/dev, scripts/tune.py]
     outputs: [zh_eventx/model]

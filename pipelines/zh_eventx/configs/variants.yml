@@ -141,14 +141,6 @@ files:
       paths.train: [corpus/fewfc/train, corpus/quiet_events.jsonl, corpus/taught.jsonl]
       training: {max_steps: 5500, batcher: {size: 2500, swap: 0.0}}
       training.optimizer.learn_rate.initial_rate: 0.002
-  finance_shared:
-    - table_tagger
-    - on_frozen
-    - finance
-    - components.*: {threshold: 0.35, argument_threshold: 0.4, model: {own_width: 128, dropout: 0.2}}
-      initialize.components.*.start_from: training/final/model:news_arguments
-      training: {max_steps: 1800, eval_frequency: 600, batcher: {size: 3000, swap: 0.3}}
-      paths.syntax: training/syntax/model
   record_decoder:
     - record_decoder
     - on_frozen

@@ -47,15 +47,22 @@ def announcements(assets: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def files(assets: Path) -> Iterator[tuple[str, bytes]]:
-    for folder, pattern in {"crud": "*/80000_docs/documents_*", "chinese_tdt": "*.train.txt"}.items():
-        yield from ((f"{folder}/{name}", c) for name, c in members(assets / f"{folder}.zip", pattern))
+    for folder, pattern in {
+        "crud": "*/80000_docs/documents_*",
+        "chinese_tdt": "*.train.txt",
+    }.items():
+        yield from (
+            (f"{folder}/{name}", c) for name, c in members(assets / f"{folder}.zip", pattern)
+        )
     for corpus in ("cec", "ceec"):
         found = {Path(name).stem: c for name, c in members(assets / f"{corpus}.zip", "*.xml")}
         for split, documents in picked(corpus, found).items():
             yield from ((f"{corpus}/{split}/{name}.xml", c) for name, c in documents.items())
     sources = members(assets / "casee.zip", "*/FewFC/data/*.json")
     lines = (line for _, content in sources for line in content.splitlines() if line.strip())
-    for split, documents in picked("fewfc", {json.loads(line)["id"]: line for line in lines}).items():
+    for split, documents in picked(
+        "fewfc", {json.loads(line)["id"]: line for line in lines}
+    ).items():
         yield f"fewfc/{split}.json", b"\n".join(documents.values()) + b"\n"
     for split, documents in picked("chfinann", dict(announcements(assets))).items():
         yield f"chfinann/{split}.json", b"[" + b",\n".join(documents.values()) + b"]"

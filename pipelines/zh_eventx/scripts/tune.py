@@ -37,7 +37,6 @@ PLAN = {
     },
     # Only CEC marks many fills. Its types are not ours, so its gold events are given.
     "cec/dev": {"argument_filler": ("filled", ["threshold"])},
-    "fewfc/dev": {"finance_events": ("argument", ["threshold", "argument_threshold"])},
     "chfinann/dev": {
         "record_decoder": ("record", ["calibration", "threshold", "argument_threshold"])
     },
