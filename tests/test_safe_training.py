@@ -62,7 +62,7 @@ def test_our_negatives_leave_out_what_may_be_the_users_type():
         {data["text"] for data in background(given, "events", kin)} for kin in (set(), {"裁员"})
     )
     assert len(careful) > 1000 and not any("裁员" in text for text in plain)
-    assert any("裁撤" in text for text in plain) and not any("裁撤" in text for text in careful)
+    assert any("裁掉" in text for text in plain) and not any("裁掉" in text for text in careful)
 
 
 def test_the_packaged_negatives_are_our_own_labels():

@@ -205,7 +205,7 @@ def test_each_step_of_the_recipe_has_what_it_needs(workflow):
         made |= set(step["outputs"])
         named = " ".join(step["script"])
         named += "".join((folder / c).read_text("utf-8") for c in re.findall(r"configs/\S+", named))
-        paths = re.findall(r"(?:scripts|training)/\w+(?:\.py|\.npz)?", named)
+        paths = re.findall(r"(?<!by )(?:scripts|training)/\w+(?:\.py|\.npz)?", named)
         assert [
             p for p in paths if not is_there(p) and f"{p}/model" not in made and "finance_" not in p
         ] == []

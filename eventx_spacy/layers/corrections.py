@@ -42,7 +42,7 @@ class Corrections(LabelLinear):
     def fit(
         self, logits: Tensor, features: Tensor, types: Tensor, targets: Tensor, known: Tensor
     ) -> None:
-        """Logistic regression from the network's own logits. Only the `known` targets count."""
+        """Logistic regression from the network's own logits. `known` weighs each target."""
         for kind in types.unique().tolist():
             self._fit(kind, *(part[types == kind] for part in (logits, features, targets, known)))
 

@@ -131,8 +131,10 @@ commands:
 
   - name: defined
     help: "Train the two components behind define, with the types' cues hidden"
-    script: ["python -m eventx_spacy train-component configs/defined.cfg --output training/defined ${vars.overrides}"]
-    deps: [configs/defined.cfg, corpus/news, labels/open_types.jsonl, training/final/model, training/syntax/model]
+    script:
+      - "python scripts/make_compounds.py corpus"
+      - "python -m eventx_spacy train-component configs/defined.cfg --output training/defined ${vars.overrides}"
+    deps: [configs/defined.cfg, scripts/make_compounds.py, corpus/news, labels/open_types.jsonl, training/final/model, training/syntax/model]
     outputs: [training/defined/model]
 
   - name: link-corpus

@@ -84,7 +84,7 @@ files:
     - on_frozen
     - paths:
         # The encoder has learned the ready types, so they flatter the judge, and are kept to a quarter.
-        train: [&open corpus/news/open/train.jsonl, *open, *open, *open, corpus/news/train/news.jsonl]
+        train: [&open corpus/news/open/train.jsonl, *open, *open, *open, &nouns corpus/compounds.jsonl, *nouns, *nouns, corpus/news/train/news.jsonl]
         dev: corpus/news/open/dev.jsonl
         syntax: training/syntax/model
       initialize.components.*.types: [labels/types.jsonl, labels/open_types.jsonl]
@@ -98,11 +98,12 @@ files:
     - on_frozen
     - on_events
     - components.temporal_linker: {threshold: 0.35, model: {unmarked_weight: 1.0, dropout: 0.1}}
-      components.causal_tagger.model.dropout: 0.15
+      # CEC leaves many true links unmarked, and is small enough to be learned by heart.
+      components.causal_tagger.model: {dropout: 0.3, unmarked_weight: 0.6}
       initialize.components.temporal_linker.start_from: training/distilled:temporal_linker
       initialize.components.causal_tagger.start_from: training/distilled:causal_tagger
-      training: {max_steps: 1000, eval_frequency: 500, annotating_components: [temporal_linker]}
-      training.optimizer.learn_rate.initial_rate: 0.0015
+      training: {max_steps: 1200, eval_frequency: 1200, annotating_components: [temporal_linker], batcher: {swap: 0.3}}
+      training.optimizer.learn_rate.initial_rate: 0.002
   tellings:
     - coreference
     - argument_filler
