@@ -14,8 +14,6 @@ from thinc.api import Model
 from torch import Tensor, nn
 
 from ..encoders import Encoder
-from ..encoders.characters import table_vectors
-from ..encoders.compact import WARM_SHAPE
 from ..layers.corrections import Corrections
 from ..layers.gelu import gelu
 from ..layers.lstm import BiLSTM, Dropout
@@ -48,7 +46,6 @@ class JudgeNetwork(Network):
         self.narrow = nn.Linear(width, own_width)
         self.lstm = BiLSTM(width=own_width, dropout=dropout)
         self.context = nn.Linear(2 * own_width, own_width)
-        self.following = nn.Linear(2 * WARM_SHAPE["given_width"], own_width)
         self.features = nn.Linear(FEATURES + 1, own_width)
         self.mix = nn.Linear(own_width, own_width)
         self.judge = nn.Linear(own_width + FEATURES + 1, 1)
@@ -83,7 +80,6 @@ class JudgeNetwork(Network):
         )
         # Given the word's own vector, it would learn the triggers of its training types by heart.
         hidden = self.context(self.dropout(edges)) + 3 * self.features(features)
-        hidden = hidden + self.following(self.dropout(_following(items, vectors.device)))
         hidden = gelu(self.mix(self.dropout(gelu(hidden))))
         logits = self.judge(torch.cat([hidden, 3 * features], dim=1))[:, 0].float()
         parts = [nn.functional.normalize(part.float()) for part in (hidden, own, words)]
@@ -126,12 +122,6 @@ class JudgeNetwork(Network):
         )
         scored = [[s._replace(score=next(scores)) for s in item.proposals.spans] for item in items]
         return with_status(self.status, vectors, layout, list(map(_best, scored)), layout.starts)
-
-
-def _following(items: Sequence[Proposed], device: torch.device) -> Tensor:
-    """The two characters after each proposal. Some, such as 信息, make it part of a noun."""
-    pairs = [f"{i.texts[0][s.end : s.end + 2]}。。"[:2] for i in items for s in i.proposals.spans]
-    return table_vectors(pairs, device).view(len(pairs), -1)
 
 
 def _best(spans: list[Scored]) -> list[Scored]:

@@ -1,5 +1,6 @@
 """The words that may be triggers of defined types: their cues, and words whose vectors are near."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from math import log1p
@@ -15,7 +16,12 @@ from ..layers.ragged import Layout, span_mean
 from ..text import TextView
 
 NEAREST, LEAST_LIKENESS = 60, 0.45
-FEATURES = 16
+FEATURES = 17
+# What mostly makes a noun of the word before it, as in 培训机构.
+NOUN_ENDS = re.compile(
+    "会(?![议谈见有让使导被])|员(?!工)|者|网站|平台|信息|机构|市场|费|率|渠道|能力|条件|流程|规则|制度|标准|方式"
+    "|系统|中心|基地|部门|行业|广告|经验|需求|成本|须知|指南|政策|名额|场所|设备"
+)
 # A cue is read in this sentence, to learn how the encoder sees it as a trigger.
 _BEFORE, _AFTER = "昨日,他们在北京", "。"
 _CPU = torch.device("cpu")
@@ -141,6 +147,7 @@ class Lexicon:
             (after & (starts <= start)).any(),
             before.any(),
             after.any(),
+            3 * bool(NOUN_ENDS.match(text, end)),
         ]
 
     def propose(

@@ -133,9 +133,10 @@ commands:
     help: "Train the two components behind define, with the types' cues hidden"
     script:
       - "python scripts/make_compounds.py corpus"
-      - "python -m eventx_spacy train-component configs/defined.cfg --output training/defined ${vars.overrides}"
-    deps: [configs/defined.cfg, scripts/make_compounds.py, corpus/news, labels/open_types.jsonl, training/final/model, training/syntax/model]
-    outputs: [training/defined/model]
+      - "python -m eventx_spacy train-component configs/defined_triggers.cfg --output training/defined_triggers ${vars.overrides}"
+      - "python -m eventx_spacy train-component configs/defined_arguments.cfg --output training/defined_arguments ${vars.overrides}"
+    deps: [configs/defined_triggers.cfg, configs/defined_arguments.cfg, scripts/make_compounds.py, corpus/news, labels/open_types.jsonl, training/final/model, training/syntax/model]
+    outputs: [training/defined_triggers/model, training/defined_arguments/model]
 
   - name: link-corpus
     help: "Put the gold links and fills on events as they are found"
@@ -172,7 +173,7 @@ commands:
   - name: assemble
     help: "Join the components as one pipeline"
     script: ["python scripts/assemble.py training training/assembled"]
-    deps: [labels, training/shared_syntax/model, training/defined/model, training/finance_events/model, training/final/model, training/triggers/model, training/links/model, training/tellings/model, training/record_decoder_again/model]
+    deps: [labels, training/shared_syntax/model, training/defined_triggers/model, training/defined_arguments/model, training/finance_events/model, training/final/model, training/triggers/model, training/links/model, training/tellings/model, training/record_decoder_again/model]
     outputs: [training/assembled]
 
   - name: tune

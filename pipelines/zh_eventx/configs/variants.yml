@@ -25,6 +25,10 @@ changes:
     corpora: {train: {given: arguments}, dev: {given: arguments}}
     paths.train: [corpus/links/news.jsonl, corpus/links/cec.train.jsonl]
     paths.dev: [corpus/news/dev, corpus/links/cec.dev.jsonl]
+  open_types:
+    paths.dev: corpus/news/open/dev.jsonl
+    initialize.components.*.types: [labels/types.jsonl, labels/open_types.jsonl]
+    training: {max_steps: 750, eval_frequency: 750}
   trees:
     corpora.train: {"@readers": spacy.Corpus.v1, path: corpus/syntax/train.spacy, gold_preproc: false}
     corpora.dev: {"@readers": spacy.Corpus.v1, path: corpus/syntax/dev.spacy, gold_preproc: false}
@@ -73,24 +77,23 @@ files:
       initialize.components.news_triggers.start_from: training/final/model:news_triggers
       training: {max_steps: 500, eval_frequency: 500, batcher: {size: 5000, run_on: 0.02}}
       training.optimizer.learn_rate.initial_rate: 0.003
-  # The types of `dev` are not in `train`.
-  defined:
-    - components.defined_triggers:
-        factory: eventx_defined_triggers
-        model: {"@architectures": eventx.TriggerJudge.v1}
-      components.defined_arguments:
-        factory: eventx_defined_arguments
-        model: {"@architectures": eventx.DescribedTable.v1, dropout: 0.15}
+  # For both, the types of `dev` are not in `train`. The encoder has learned the ready types, so they
+  # flatter these components, and are kept to a quarter.
+  defined_triggers:
+    - components.defined_triggers: {factory: eventx_defined_triggers, model: {"@architectures": eventx.TriggerJudge.v1}}
     - on_frozen
-    - paths:
-        # The encoder has learned the ready types, so they flatter the judge, and are kept to a quarter.
-        train: [&open corpus/news/open/train.jsonl, *open, *open, *open, &nouns corpus/compounds.jsonl, *nouns, *nouns, corpus/news/train/news.jsonl]
-        dev: corpus/news/open/dev.jsonl
-        syntax: training/syntax/model
-      initialize.components.*.types: [labels/types.jsonl, labels/open_types.jsonl]
-      initialize.components.defined_triggers.start_from: training/final/model:news_triggers
-      initialize.components.defined_arguments.start_from: training/final/model:news_arguments
-      training: {max_steps: 750, eval_frequency: 750}
+    - open_types
+    - paths.train: [&open corpus/news/open/train.jsonl, *open, &nouns corpus/compounds.jsonl, *nouns, *nouns, corpus/ready_sample.jsonl]
+      initialize.components.*.start_from: training/final/model:news_triggers
+      training.optimizer: {"@optimizers": Adam.v1, L2: 0.01}
+      training.optimizer.learn_rate: {"@schedules": eventx.WarmupLinear.v1, initial_rate: 0.002, warmup_steps: 40, total_steps: "${training.max_steps}"}
+  defined_arguments:
+    - components.defined_arguments: {factory: eventx_defined_arguments, model: {"@architectures": eventx.DescribedTable.v1, dropout: 0.15}}
+    - on_frozen
+    - open_types
+    - paths: {train: [*open, *open, *open, *open, corpus/news/train/news.jsonl], syntax: training/syntax/model}
+      corpora.dev.given: triggers
+      initialize.components.*.start_from: training/final/model:news_arguments
       training.optimizer.learn_rate.initial_rate: 0.002
   links:
     - temporal_linker

@@ -18,8 +18,8 @@ SHARED = {"@architectures": "eventx.SharedEncoder.v1", "source": "zh_eventx"}
 COMPONENTS = {
     "tagger": ("shared_syntax", None),
     "parser": ("shared_syntax", None),
-    "defined_triggers": ("defined", None),
-    "defined_arguments": ("defined", None),
+    "defined_triggers": ("defined_triggers", None),
+    "defined_arguments": ("defined_arguments", None),
     "finance_events": ("finance_events", "finance_types"),
     "news_triggers": ("triggers", "types"),
     "news_arguments": ("final", "types"),
