@@ -33,14 +33,16 @@ class Row(NamedTuple):
     load_seconds: float
 
 
-def bert() -> Prepare:
+def bert(batch_size: int = 8) -> Prepare:
     tokenizer, model = AutoTokenizer.from_pretrained(BERT), AutoModel.from_pretrained(BERT).eval()
 
     def prepare(texts: Texts) -> Callable[[], object]:
         sentences = sorted((v.read(w) for v in map(TextView, texts) for w in v.windows), key=len)
+        # One at a time, BERT too is given each text whole.
+        sentences = sentences if batch_size > 1 else [text[:510] for text in texts]
         batches = [
-            tokenizer(sentences[i : i + 8], padding=True, return_tensors="pt")
-            for i in range(0, len(sentences), 8)
+            tokenizer(sentences[i : i + batch_size], padding=True, return_tensors="pt")
+            for i in range(0, len(sentences), batch_size)
         ]
         return torch.inference_mode()(lambda: [model(**batch)[0].shape for batch in batches])
 
@@ -53,6 +55,11 @@ def pipeline(model: str, exclude: list[str]) -> Prepare:
     if exclude:
         nlp.enable_pipe("finance_events")
     return lambda texts: lambda: [to_dict(doc) for doc in nlp.pipe(texts)]
+
+
+def one_at_a_time(model: str) -> Prepare:
+    nlp = spacy.load(model)
+    return lambda texts: lambda: [to_dict(nlp(text)) for text in texts]
 
 
 def component(model: str, exclude: list[str], given: dict[str, bytes]) -> Prepare:
@@ -112,6 +119,7 @@ def main(
         "BERT-base": bert,
         "The whole pipeline": partial(pipeline, model, []),
         "finance_events with syntax": partial(pipeline, model, others(*SYNTAX, "finance_events")),
+        "finance_events alone": partial(pipeline, model, others("finance_events")),
         "zh_core_web_sm": partial(pipeline, "zh_core_web_sm", []),
     }
     docs = {text: nlp.make_doc(text) for texts in workloads for text in texts}
@@ -128,6 +136,12 @@ def main(
         speeds = (f"{s:,.0f}: {s / b:.1f}×" for s, b in zip(row.speeds, base, strict=True))
         cells = [name, *speeds, f"{row.megabytes:,.0f}", f"{row.load_seconds:.1f}"]
         print(f"| {' | '.join(cells)} |", flush=True)
+    short = [first(sets[0], characters // 6)]
+    theirs, ours = (
+        in_new_process(measure, load, short).speeds[0]
+        for load in (partial(bert, 1), partial(one_at_a_time, model))
+    )
+    print(f"One passage at a time: {ours:,.0f} against BERT's {theirs:,.0f}: {ours / theirs:.1f}×")
 
 
 if __name__ == "__main__":

@@ -106,10 +106,6 @@ class DefinedTriggers(Definable, FinderPipe[Proposed]):
         return Lexicon(self.encoder, wordings)
 
     @cached_property
-    def lexicon(self) -> Lexicon:
-        return self._lexicon()
-
-    @cached_property
     def _hidden_lexicons(self) -> list[Lexicon]:
         """Training hides some of each type's cues, and often all, as users will not give them."""
 
@@ -119,8 +115,9 @@ class DefinedTriggers(Definable, FinderPipe[Proposed]):
         return [self._lexicon(some) for _ in range(_WORDINGS)]
 
     def _prepare(self) -> None:
-        for name in ("lexicon", "_hidden_lexicons"):
-            self.__dict__.pop(name, None)
+        self.__dict__.pop("_hidden_lexicons", None)
+        if self.labels and self.model.shims:
+            self.lexicon = self._lexicon()
 
     def _rebuild(self, *saved: Any) -> None:
         super()._rebuild(*saved)
