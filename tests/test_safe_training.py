@@ -13,6 +13,7 @@ from eventx_spacy.training.background import background
 
 from .samples import OVERLAPS, ROOT, event
 
+PACKAGED = ROOT / "eventx_spacy/data/background.jsonl.gz"
 FIRMS = ["青川汽车", "岚溪电子", "栖鹭科技", "白石集团", "远航物流"]
 
 
@@ -48,9 +49,9 @@ def test_a_few_sentences_harm_nothing_else(eventx, ready, corpus):
     ):
         assert to_dict(nlp(other))["events"] == to_dict(ready(other))["events"]
     (recall,) = nlp(nlp("昨日，东岭电器召回3万台空调。"))._.events
-    assert [(a.role, a.text) for a in recall.arguments] == [
+    kept = [(a.role, a.text) for a in recall.arguments if a.by == "news_arguments"]
+    assert recall.by == "events" and kept == [
         ("Time", "昨日"),
-        ("厂家", "东岭电器"),
         ("Quantity", "3万台"),
         ("Object", "空调"),
     ]
@@ -62,14 +63,15 @@ def test_our_negatives_leave_out_what_may_be_the_users_type():
         {data["text"] for data in background(given, "events", kin)} for kin in (set(), {"裁员"})
     )
     assert len(careful) > 1000 and not any("裁员" in text for text in plain)
-    assert any("裁掉" in text for text in plain) and not any("裁掉" in text for text in careful)
+    ours = map(json.loads, gzip.decompress(PACKAGED.read_bytes()).splitlines())
+    layoffs = {data["text"] for data in ours if any(e["type"] == "裁员" for e in data["events"])}
+    assert plain & layoffs and not careful & layoffs
 
 
 def test_the_packaged_negatives_are_our_own_labels():
     folder = ROOT / "pipelines/zh_eventx/labels/train"
     ours = b"".join((folder / f"{name}.jsonl.gz").read_bytes() for name in ("written", "composed"))
-    packaged = (ROOT / "eventx_spacy/data/background.jsonl.gz").read_bytes()
-    assert gzip.decompress(packaged) == gzip.decompress(ours)
+    assert gzip.decompress(PACKAGED.read_bytes()) == gzip.decompress(ours)
 
 
 def scores(eventx, folder, gold, *options):
