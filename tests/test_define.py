@@ -98,7 +98,13 @@ def test_they_survive_saving_and_several_processes(defined, tmp_path):
 def test_any_chinese_pipeline_takes_them():
     assert told(define(spacy.blank("zh"), [HIRING]), TEXT) == [("招聘", "招聘")]
     with pytest.raises(EventxError, match="only for Chinese"):
-        define(spacy.blank("en"), ["hiring"])
+        define(spacy.blank("en"), [HIRING])
+
+
+def test_cues_may_be_set_apart_by_chinese_marks():
+    for cues in ("招募、招录，扩招", ["招募，招录", "扩招"]):
+        (about,) = read_definitions([{"type": "招聘", "cues": cues}]).types.values()
+        assert about["cues"] == ["招募", "招录", "扩招"]
 
 
 def test_every_form_of_file_says_the_same(tmp_path):
@@ -122,6 +128,7 @@ def test_every_form_of_file_says_the_same(tmp_path):
         ("- cues: [招募]", ": entry 2: it has no name"),
         ("- {type: 招聘, roles: {雇主: 公司}}", ": entry 2: no role is called '雇主'"),
         ("- {type: 招聘, cue: [招募]}", ": entry 2: cue: extra"),
+        ("- type： 招聘", ": entry 2: 'type： 招聘' holds a full-width ："),
         ("- 更名", ": entry 2: 更名 is defined twice"),
         (
             "- {type: 招聘, examples: [{text: 青川招聘。, trigger: 招聘, Subject: 白石}]}",

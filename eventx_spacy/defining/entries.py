@@ -1,6 +1,8 @@
 """Read and check what a user says of new types: their entries, and examples of them."""
 
 import os
+import re
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -69,7 +71,18 @@ def _described(entry: Any) -> tuple[str, Json, list[Any]]:
     examples = about.pop("examples", [])
     if not isinstance(examples, list):
         raise EventxError("`examples` must be a list")
+    if isinstance(about.get("cues"), str):
+        about["cues"] = [about["cues"]]
     about = checked_description(about)
+    # YAML takes full-width marks for part of a word.
+    for word in (name, *about.get("roles", {}).values()):
+        if mark := re.search("[：，]", word):
+            raise EventxError(f"{word!r} holds a full-width {mark[0]}. Write it half-width.")
+    if "cues" in about:
+        cues = (cue.strip() for given in about["cues"] for cue in re.split("[,，、;；]", given))
+        about["cues"] = list(filter(None, cues))
+    if name.isascii() and not (about.get("cues") or examples):
+        warnings.warn(f"{name} has no cues, so hardly any other word can tell it", stacklevel=5)
     for role in about.get("roles", ()):
         if role not in ROLES:
             raise EventxError(f"no role is called {role!r}. Give labels to {', '.join(ROLES)}.")
