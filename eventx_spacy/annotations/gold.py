@@ -1,6 +1,7 @@
-"""How far a gold Doc's labels can be trusted: what they cover, and whether they are soft."""
+"""What gold labels cover, and whether they are soft."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
@@ -53,3 +54,11 @@ class Coverage:
     def drawn(self, items: Iterable[T]) -> list[T]:
         """For a loss that needs hard labels: over many steps, each counts as much as its target."""
         return [item for item in items if not self.soft or random.random() < self.target(item)]
+
+
+def roles_by_type(documents: Iterable[Json], *layers: str) -> dict[str, set[str]]:
+    """Each type that those layers of the documents have, with the roles that they give it."""
+    roles: dict[str, set[str]] = defaultdict(set)
+    for item in (item for data in documents for layer in layers for item in data.get(layer) or ()):
+        roles[item["type"]].update(argument["role"] for argument in item.get("arguments", ()))
+    return dict(roles)

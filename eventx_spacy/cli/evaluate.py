@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from .. import corpora
 from ..annotations import from_dict, to_dict
+from ..annotations.gold import roles_by_type
 from ..annotations.validate import Json
 from ..corpora.source import Located, Source
 from ..documents.reading import text_problem
@@ -65,7 +66,7 @@ def evaluate(
         extractor = extractor_of(model, exclude, enable, define, examples, output, gpu_id)
         found = list(predict(extractor.nlp, located, given))
     if gold_types_only:
-        roles = _roles(documents)
+        roles = roles_by_type(documents, "events", "records")
         found = [_restricted(data, roles) for data in found]
     scores = Scores(zip(documents, found, strict=True), event_types(documents, found))
     totals = {name: c for name, c in sorted(scores.totals.items()) if c.gold or name == "trigger"}
@@ -119,14 +120,6 @@ def _saved(gold: list[Located], source: Source) -> Iterator[Json]:
                 f"{place}: {source.path} has no document with this {'id and ' * by_id}text"
             )
         yield same.popleft() if len(same) > 1 else same[0]
-
-
-def _roles(documents: list[Json]) -> dict[str, set[str]]:
-    roles: dict[str, set[str]] = defaultdict(set)
-    for data in documents:
-        for item in (item for layer in ("events", "records") for item in data.get(layer) or ()):
-            roles[item["type"]].update(argument["role"] for argument in item.get("arguments", ()))
-    return dict(roles)
 
 
 def _restricted(data: Json, roles: dict[str, set[str]]) -> Json:

@@ -20,6 +20,7 @@ from ..layers.ragged import Layout, gather
 from ..layers.trees import greedy_trees
 from ..text import Window
 from .bridge import Item, Network, on_encoder
+from .passages import split
 from .schema import Schema
 
 UNKNOWN = -100
@@ -35,14 +36,6 @@ class Sentence(Item):
 
 def _gold(items: Sequence[Sentence], layout: Layout) -> Tensor:
     return layout.tensor(np.concatenate([item.gold for item in items])).T
-
-
-def _split(values: Tensor, layout: Layout) -> list[np.ndarray]:
-    flat = values.cpu().numpy()
-    return [
-        flat[a : a + n]
-        for a, n in zip(layout.starts.tolist(), layout.lengths.tolist(), strict=True)
-    ]
 
 
 class Narrowing(nn.Module):
@@ -82,7 +75,9 @@ class TagNetwork(Network):
     def predict(
         self, vectors: Tensor, layout: Layout, items: Sequence[Sentence]
     ) -> list[np.ndarray]:
-        return _split(self._logits(vectors, layout, items).argmax(1)[:, None], layout)
+        return split(
+            self._logits(vectors, layout, items).argmax(1)[:, None].cpu().numpy(), layout.lengths
+        )
 
 
 class ParseNetwork(Network):
@@ -137,7 +132,7 @@ class ParseNetwork(Network):
             allowed = mask & nodes[cells]
             heads[cells[mask]] = greedy_trees(self._arcs(read, cells, allowed), allowed)[mask]
         labels = self._label_logits(read, heads, layout).argmax(1)
-        return _split(torch.stack([labels, heads], dim=1), layout)
+        return split(torch.stack([labels, heads], dim=1).cpu().numpy(), layout.lengths)
 
 
 def is_node(item: Sentence) -> np.ndarray:

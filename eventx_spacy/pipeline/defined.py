@@ -62,11 +62,9 @@ class Definable(EventPipe):
         """A type learns from the examples that cover it. An unchanged one keeps what it learned."""
         before, old = self.schema, module_of(self.model)
         kept = [name for name in before.extra["taught"] if types.get(name) is before.about[name]]
-        covering = {
-            name: [example for example in examples if Coverage.of(example.reference).event(name)]
-            for name in types
-        }
-        self.schema = self._with(types, [name for name in types if name in kept or covering[name]])
+        covers = [Coverage.of(example.reference) for example in examples]
+        taught = [name for name in types if name in kept or any(c.event(name) for c in covers)]
+        self.schema = self._with(types, taught)
         # A new network draws random weights, which must not move the program's own seed.
         with torch.random.fork_rng(devices=[]):
             bridge.build(self.model, self.schema)

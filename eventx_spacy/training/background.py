@@ -4,7 +4,7 @@ It is model-written, and model-labelled in the ready types.
 """
 
 import random
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import NamedTuple
 from spacy.language import Language
 
 from ..annotations import CATCH_ALL, Mention
+from ..annotations.gold import roles_by_type
 from ..annotations.validate import Json
 from ..corpora.source import Source
 from ..text import TextView
@@ -44,13 +45,11 @@ def kinship(base: Language | None, documents: Sequence[Json]) -> Kinship:
                 for found in event.stated:
                     is_labelled = any(_overlap(found, a) for a in gold.get("arguments", ()))
                     votes[event.type, found.role] += 1 if is_labelled else -1
-    roles: dict[str, set[str]] = defaultdict(set)
-    for event in (event for data in labelled for event in data["events"]):
-        roles[event["type"]].update(argument["role"] for argument in event.get("arguments", ()))
+    roles = roles_by_type(labelled, "events")
     for (kind, role), count in votes.items():
         if kind in roles and count > 0:
             roles[kind].add(role)
-    return Kinship(types - {CATCH_ALL}, dict(roles))
+    return Kinship(types - {CATCH_ALL}, roles)
 
 
 def background(documents: Sequence[Json], layer: str, kin: set[str]) -> list[Json]:
@@ -59,10 +58,7 @@ def background(documents: Sequence[Json], layer: str, kin: set[str]) -> list[Jso
     Where the user retrains a ready type, our events of it stay, so that a few examples do not
     narrow it to their own wording.
     """
-    items = [item for data in documents for item in data.get(layer) or ()]
-    roles: dict[str, set[str]] = defaultdict(set)
-    for item in items:
-        roles[item["type"]].update(argument["role"] for argument in item.get("arguments", ()))
+    roles = roles_by_type(documents, layer)
     words = {TextView(word).text for word in roles} | {
         TextView(data["text"][event["trigger"]["start"] : event["trigger"]["end"]]).text
         for data in documents

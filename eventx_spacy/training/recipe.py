@@ -11,6 +11,7 @@ from spacy.util import load_config
 from thinc.api import Config
 
 from ..annotations import links
+from ..annotations.gold import roles_by_type
 from ..annotations.validate import Json
 from ..corpora import read_corpus
 from ..errors import EventxError
@@ -57,9 +58,6 @@ class Recipe:
     def documents(self) -> list[Json]:
         return read_corpus(self.train)
 
-    def _types(self, layer: str) -> set[str]:
-        return {item["type"] for data in self.documents for item in data.get(layer) or ()}
-
     @cached_property
     def kinship(self) -> Kinship:
         return kinship(self.base, self.documents)
@@ -69,13 +67,11 @@ class Recipe:
 
         A head is no use on another kind of encoder, so its kind is given too, or can be asked for.
         """
-        layer = "records" if part == RECORDS else "events"
-        items = [item for data in self.documents for item in data.get(layer) or ()]
-        roles = {(i["type"], a["role"]) for i in items for a in i.get("arguments", ())}
+        roles = roles_by_type(self.documents, "records" if part == RECORDS else "events")
         known = {
             (name, kind): (
-                sum(role in pipe.schema.types.get(type_, ()) for type_, role in roles),
-                len(self._types(layer) & pipe.schema.types.keys()),
+                sum(len(roles.get(t, set()) & set(own)) for t, own in pipe.schema.types.items()),
+                len(roles.keys() & pipe.schema.types.keys()),
                 len(pipe.schema.types),
             )
             for name, factory, pipe in event_pipes(self.base)
@@ -124,7 +120,7 @@ class Recipe:
             added = sum(len(data["text"]) for data in others)
             copies = max(added // (2 * max(tokens, 1)), 1)
             config["paths"]["train"] = [str(self.train)] * copies + [str(path)]
-            tokens += added * tokens // max(copies * tokens, 1)
+            tokens += added // copies
             size = max(size, 3 * _SMALLEST_BATCH)
         size = min(training["batcher"]["size"], size)
         steps = self.steps or max(self.epochs * tokens // size, _FEWEST_STEPS)
@@ -155,5 +151,5 @@ class Recipe:
                     configs[TEMPORAL], trained[TEMPORAL], folder, self.gpu_id
                 )
             trained[part] = train_component(config, self.output / part.name, self.gpu_id)
-        roles, records = self.kinship.roles, self._types("records")
+        roles, records = self.kinship.roles, set(roles_by_type(self.documents, "records"))
         return extend(self.base, trained, roles, records, keep_base=self.keep_base)

@@ -14,8 +14,8 @@ from eventx_spacy.annotations import CAUSES
 from eventx_spacy.annotations.validate import Json, mentions
 from eventx_spacy.corpora import read_corpus
 from eventx_spacy.files import write_json_lines
+from eventx_spacy.pipeline.defined import ROLES
 
-ROLES = ["Subject", "Object", "Party", "Amount", "Quantity", "Detail", "Time", "Location"]
 # A finder errs less on the text that it learned from. Low thresholds bring back its false events.
 EAGER = {
     "components.news_triggers.threshold": 0.15,
