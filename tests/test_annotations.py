@@ -149,7 +149,7 @@ def test_users_assign_views_or_dicts(zh):
     assert to_dict(doc) == RAIN
     with pytest.raises(TypeError, match="Assign a new list"):
         doc._.events.append(doc._.events[0])
-    with pytest.raises(EventxError, match="holds"):
+    with pytest.raises(EventxError, match="another text"):
         zh("完全不同的另一段文字，也很长。")._.events = doc._.events
 
 

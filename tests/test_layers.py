@@ -104,6 +104,19 @@ def test_bilstm_equals_torchs_own_on_each_sequence(mode):
         assert torch.allclose(found, layer.norm(own + 3 * torch.cat(states, dim=1)), atol=1e-4)
 
 
+def test_bilstm_predicts_with_the_weights_that_it_has_now():
+    layer, other = (BiLSTM(width=8, dropout=0.0) for _ in range(2))
+    given = torch.randn(5, 8), Layout([2, 3], device=CPU)
+    predict = torch.no_grad()(lambda: layer(*given))
+    before = predict()
+    layer(*given).mul(given[0]).sum().backward()
+    torch.optim.SGD(layer.parameters(), lr=0.1).step()
+    assert torch.allclose(predict(), layer(*given), atol=1e-5)
+    assert not torch.allclose(predict(), before, atol=1e-3)
+    layer.load_state_dict(other.state_dict())
+    assert torch.allclose(predict(), other(*given), atol=1e-5)
+
+
 def test_dropout_drops_its_share_and_keeps_the_mean():
     dropped = Dropout(0.25)(torch.ones(201, 99))
     assert (dropped == 0).float().mean() == pytest.approx(0.25, abs=0.01)

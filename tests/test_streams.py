@@ -59,6 +59,26 @@ def test_another_program_keeps_its_extension(steps):
     assert run.stdout == "mine\n" and "Doc._.events is already set" in run.stderr
 
 
+HOST = """
+import os, threading, spacy, torch
+torch.set_num_threads(3)
+nlp, environment = spacy.load("zh_eventx"), dict(os.environ)
+assert all(doc._.events for doc in nlp.pipe(f"第{i}号仓库起火，造成两人受伤。" for i in range(300)))
+assert any(thread.name.startswith("eventx") for thread in threading.enumerate())
+print(torch.get_num_threads(), environment == os.environ, flush=True)
+threading.Thread(target=lambda: print(torch.get_num_threads())).start()
+"""
+
+
+def test_the_host_keeps_its_settings_and_the_runtime_keeps_no_telemetry(tmp_path):
+    """With telemetry on, ONNX Runtime stores a device id and its reports in the user's cache."""
+    environment = {k: v for k, v in os.environ.items() if k not in ("CI", "ORT_DISABLE_TELEMETRY")}
+    environment |= dict.fromkeys(("HOME", "XDG_CACHE_HOME"), str(tmp_path))
+    shown = subprocess.check_output([sys.executable, "-c", HOST], env=environment, text=True)
+    assert shown.split() == ["3", "True", "3"]
+    assert list(tmp_path.rglob("*onnxruntime*")) == []
+
+
 def test_show_on_a_console_that_lacks_some_characters(model):
     command = [sys.executable, "-m", "eventx_spacy", "show", "-", "--model", model]
     line = json.dumps({"id": (DATA / "files/rare.txt").read_text("utf-8"), "text": TEXT})

@@ -14,9 +14,12 @@ from .validate import Json, validate
 
 
 def _set_events(doc: Doc, events: Iterable[Event | Json]) -> None:
-    items = list(events)
-    as_json = [event_json(item, {}) if isinstance(item, Event) else item for item in items]
-    validate({"text": text_of(doc), "events": as_json})
+    items, text = list(events), text_of(doc)
+    as_json = [
+        event_json(text, store.event_row(doc, item), {}) if isinstance(item, Event) else item
+        for item in items
+    ]
+    validate({"text": text, "events": as_json})
     store.write_events(doc, events_from_json(doc, items))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from operator import is_not
 
 from spacy.tokens import Doc
 
@@ -50,7 +51,9 @@ def claimed_by_others(doc: Doc, by: str) -> set[str]:
 def replace_arguments(doc: Doc, by: str, found: Mapping[str, Sequence[Argument]]) -> None:
     """`found` maps event keys to arguments."""
     events = store.read_events(doc)
-    store.write_events(doc, [_with_arguments(e, by, found.get(e.key, ())) for e in events])
+    changed = [_with_arguments(event, by, found.get(event.key, ())) for event in events]
+    if any(map(is_not, events, changed)):
+        store.write_events(doc, changed)
 
 
 def _with_arguments(event: Event, by: str, found: Sequence[Argument]) -> Event:
@@ -66,7 +69,10 @@ def _repeats(new: Argument, old: Argument) -> bool:
 
 
 def replace_relations(doc: Doc, by: str, found: Iterable[Relation]) -> None:
-    others = [link for link in store.read_relations(doc) if link.by != by]
+    before, found = store.read_relations(doc), list(found)
+    others = [link for link in before if link.by != by]
+    if before and not found and len(others) == len(before):
+        return
     held = {(link.type, link.source.key, link.target.key) for link in others}
     own = [link for link in found if (link.type, link.source.key, link.target.key) not in held]
     place = {event.key: i for i, event in enumerate(store.read_events(doc))}

@@ -36,7 +36,7 @@ def plain_of(item: object) -> Json:
 
 def plain_from(view: type, data: Json) -> Json:
     """The view's plain fields that a stored row or a JSON object has."""
-    return {name: data[name] for name in _plain_fields(view) if name in data}
+    return {name: data[name] for name in _plain_fields(view) if data.get(name) is not None}
 
 
 def _shape(name: str, view: type | None = None, **structure: Any) -> Any:

@@ -1,14 +1,16 @@
 """Docs to and from the JSON format."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..text import text_of
 from . import store
-from .schema import FACTS, plain_from, plain_of
-from .store import ENTITIES, EVENTS, ID, RECORDS, RELATIONS
+from .schema import FACTS, plain_from
+from .store import ENTITIES, EVENTS, ID, RECORDS, RELATIONS, Row
 from .types import Argument, Event, Mention, Record, Relation, UnplacedArgument
 from .validate import Json, validate
 
@@ -17,27 +19,24 @@ def to_dict(doc: Doc) -> Json:
     """The Doc's id, its text, and exactly those facts and layers that were set."""
     data: Json = {"id": store.get(doc, ID)} if store.is_set(doc, ID) else {}
     data |= {name: store.read_fact(doc, name) for name in FACTS if store.is_set(doc, name)}
-    data["text"] = text_of(doc)
-    events = store.read_events(doc)
-    index = {event.key: i for i, event in enumerate(events)}
-    if store.is_set(doc, EVENTS):
-        data[EVENTS] = [event_json(event, index) for event in events]
-    if store.is_set(doc, RELATIONS):
-        data[RELATIONS] = [
-            {"type": link.type, "source": index[link.source.key], "target": index[link.target.key]}
-            | plain_of(link)
-            for link in store.read_relations(doc)
-        ]
-    if store.is_set(doc, RECORDS):
-        data[RECORDS] = [
-            plain_of(record) | {"arguments": [_argument_json(value) for value in record.arguments]}
-            for record in store.read_records(doc)
-        ]
-    if store.is_set(doc, ENTITIES):
-        data[ENTITIES] = [
-            {"label": label, **_mention_json(Mention(doc, start, end))}
-            for label, start, end in store.get(doc, ENTITIES)
-        ]
+    text = data["text"] = text_of(doc)
+    # From the stored rows, because making views of them would take longer than all the rest.
+    index = {row["key"]: i for i, row in enumerate(store.get(doc, EVENTS))}
+    as_json: dict[str, Callable[[Any], Json]] = {
+        EVENTS: lambda row: event_json(text, row, index),
+        RELATIONS: lambda row: (
+            {"type": row["type"], "source": index[row["source"]], "target": index[row["target"]]}
+            | plain_from(Relation, row)
+        ),
+        RECORDS: lambda row: (
+            plain_from(Record, row)
+            | {"arguments": [_argument_json(text, value) for value in row["arguments"]]}
+        ),
+        ENTITIES: lambda entity: {"label": entity[0], **_mention_json(text, *entity[1:])},
+    }
+    for name, convert in as_json.items():
+        if store.is_set(doc, name):
+            data[name] = list(map(convert, store.get(doc, name)))
     return data
 
 
@@ -66,22 +65,25 @@ def annotate(doc: Doc, data: Json) -> Doc:
     return doc
 
 
-def _mention_json(mention: Mention | UnplacedArgument) -> Json:
-    return {"text": mention.text, "start": mention.start_char, "end": mention.end_char}
+def _mention_json(text: str, start: int, end: int) -> Json:
+    return {"text": text[start:end], "start": start, "end": end}
 
 
-def _argument_json(argument: Argument | UnplacedArgument) -> Json:
-    return {"role": argument.role, **_mention_json(argument), **plain_of(argument)}
+def _argument_json(text: str, row: Row) -> Json:
+    if "start" in row:
+        place = _mention_json(text, row["start"], row["end"])
+    else:
+        place = {"text": row["text"], "start": None, "end": None}
+    return {"role": row["role"], **place, **plain_from(Argument, row)}
 
 
-def event_json(event: Event, index: dict[str, int]) -> Json:
-    arguments = []
-    for argument in event.arguments:
-        arguments.append(_argument_json(argument))
-        if argument.lender_key is not None or argument.score is not None:
-            arguments[-1]["filled_from"] = index.get(argument.lender_key or "")
-    trigger = _mention_json(event.trigger)
-    return {**plain_of(event), "trigger": trigger, "arguments": arguments}
+def event_json(text: str, row: Row, index: dict[str, int]) -> Json:
+    arguments = [_argument_json(text, argument) for argument in row["arguments"]]
+    for data, argument in zip(arguments, row["arguments"], strict=True):
+        if argument["lender"] is not None or "score" in data:
+            data["filled_from"] = index.get(argument["lender"])
+    trigger = _mention_json(text, row["start"], row["end"])
+    return {**plain_from(Event, row), "trigger": trigger, "arguments": arguments}
 
 
 def _argument(doc: Doc, item: Json, lender: str | None = None) -> Argument:

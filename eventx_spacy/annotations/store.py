@@ -6,10 +6,11 @@ This is a stored format: Docs that users saved must keep opening.
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import replace
-from functools import cached_property
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, ClassVar
+from weakref import WeakValueDictionary
 
 from scipy.cluster.hierarchy import DisjointSet
 from spacy.tokens import Doc
@@ -18,7 +19,7 @@ from ..errors import EventxError
 from ..text import text_of
 from .links import CAUSES, SAME
 from .schema import plain_from, plain_of
-from .types import Argument, Event, FrozenList, Mention, Record, Relation, UnplacedArgument
+from .types import Argument, Event, FrozenList, Mention, Record, Relation, T, UnplacedArgument
 
 EVENTS, RELATIONS, RECORDS, ENTITIES, ID = "events", "relations", "records", "entities", "id"
 FORMAT = 2  # a row of format 1 is a row of format 2 that lacks some keys
@@ -66,6 +67,7 @@ def _text_order(event: Event) -> int:
     return event.trigger.start_char
 
 
+@cache
 def _key(name: str) -> tuple[str, str, None, None]:
     # Keyed as spaCy keys a Doc extension, so that `Span.as_doc` copies no stale offsets.
     return "._.", f"eventx_{name}", None, None
@@ -98,21 +100,30 @@ def write_fact(doc: Doc, name: str, value: Any) -> None:
     put(doc, name, json.dumps(value))
 
 
-# The views read last, so that `doc._.events[i]` or `token._.causal_tag` in a loop stays linear.
-# A cache for every Doc could not be weak, as views hold their Doc.
-_last: dict[str, tuple[Doc, object, object, Any]] = {}
+class Views:
+    """A Doc's typed views, which are made again only when its rows change.
 
+    They hold their Doc, so nothing could keep them for just as long as it lives. They are kept
+    while someone holds this object: a component for its batch, and this module for the last Doc.
+    """
 
-def _recall(doc: Doc, name: str) -> Any:
-    last = _last.get(name)
-    if last and last[0] is doc and last[1] is get(doc, name) and last[2] is get(doc, EVENTS):
-        return last[3]
-    return None
+    _held: ClassVar[WeakValueDictionary[int, "Views"]] = WeakValueDictionary()
+    _last: ClassVar["Views"]
 
+    def __init__(self, doc: Doc) -> None:
+        self.doc = doc
+        self._made: dict[str, tuple[object, object, Any]] = {}
 
-def _remember(doc: Doc, name: str, views: Any) -> Any:
-    _last[name] = doc, get(doc, name), get(doc, EVENTS), views
-    return views
+    @classmethod
+    def of(cls, doc: Doc) -> "Views":
+        views = cls._last = cls._held.get(id(doc)) or cls._held.setdefault(id(doc), cls(doc))
+        return views
+
+    def read(self, name: str, make: Callable[[Doc, list[Row]], T]) -> T:
+        rows, events, made = get(self.doc, name), get(self.doc, EVENTS), self._made.get(name)
+        if not (made and made[0] is rows and made[1] is events):
+            made = self._made[name] = rows, events, make(self.doc, rows)
+        return made[2]
 
 
 def _argument(doc: Doc, row: Row) -> Argument:
@@ -133,19 +144,20 @@ def _place(doc: Doc, mention: Mention) -> Row:
     return {"start": int(mention.start_char), "end": int(mention.end_char)}
 
 
-def read_events(doc: Doc) -> Events:
-    if (known := _recall(doc, EVENTS)) is not None:
-        return known
-    events = Events(
+def _events(doc: Doc, rows: list[Row]) -> Events:
+    return Events(
         Event(
             trigger=Mention(doc, row["start"], row["end"]),
             arguments=[_argument(doc, argument) for argument in row["arguments"]],
             key=row["key"],
             **plain_from(Event, row),
         )
-        for row in get(doc, EVENTS)
+        for row in rows
     )
-    return _remember(doc, EVENTS, events)
+
+
+def read_events(doc: Doc) -> Events:
+    return Views.of(doc).read(EVENTS, _events)
 
 
 def with_unique_keys(events: Iterable[Event]) -> list[Event]:
@@ -158,31 +170,34 @@ def with_unique_keys(events: Iterable[Event]) -> list[Event]:
     return list(unique.values())
 
 
+def event_row(doc: Doc, event: Event, lenders: Container[str | None] | None = None) -> Row:
+    """With `lenders`, arguments that were filled from any other event are left out."""
+    kept = [a for a in event.arguments if lenders is None or a.lender_key in lenders]
+    row = {"key": event.key, **_place(doc, event.trigger), **plain_of(event)}
+    return row | {"arguments": [_argument_row(doc, argument) for argument in kept]}
+
+
 def write_events(doc: Doc, events: Iterable[Event]) -> None:
     """Set the events, in text order, and drop the links and fills of those that are gone."""
     events = sorted(with_unique_keys(events), key=_text_order)
     kept = {None, *(event.key for event in events)}
-    rows = [
-        {"key": event.key, **_place(doc, event.trigger), **plain_of(event)}
-        | {"arguments": [_argument_row(doc, a) for a in event.arguments if a.lender_key in kept]}
-        for event in events
-    ]
-    put(doc, EVENTS, rows)
+    put(doc, EVENTS, [event_row(doc, event, kept) for event in events])
     if links := get(doc, RELATIONS):
         put(doc, RELATIONS, [row for row in links if {row["source"], row["target"]} <= kept])
 
 
-def read_relations(doc: Doc) -> Relations:
-    if (known := _recall(doc, RELATIONS)) is not None:
-        return known
+def _relations(doc: Doc, rows: list[Row]) -> Relations:
     events = read_events(doc).by_key
-    links = Relations(
+    return Relations(
         Relation(
             source=events[row["source"]], target=events[row["target"]], **plain_from(Relation, row)
         )
-        for row in get(doc, RELATIONS)
+        for row in rows
     )
-    return _remember(doc, RELATIONS, links)
+
+
+def read_relations(doc: Doc) -> Relations:
+    return Views.of(doc).read(RELATIONS, _relations)
 
 
 def write_relations(doc: Doc, links: Iterable[Relation]) -> None:

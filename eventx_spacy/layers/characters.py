@@ -21,7 +21,7 @@ class CharacterEncoder(nn.Module):
     ) -> None:
         super().__init__()
         self.given_width = given_width
-        self.hashed = nn.Embedding(HASH_ROWS, hash_width)
+        self.hashed = nn.EmbeddingBag(HASH_ROWS, hash_width, mode="sum")
         nn.init.normal_(self.hashed.weight, std=0.1)
         self.dropout = Dropout(dropout / 2)
         self.mix = nn.Sequential(nn.Linear(given_width + hash_width, width), nn.LayerNorm(width))
@@ -34,7 +34,7 @@ class CharacterEncoder(nn.Module):
 
         `words`, of the output's shape, is added before the first BiLSTM.
         """
-        vectors = self.mix(self.dropout(torch.cat([given, self.hashed(hashes).sum(1)], dim=1)))
+        vectors = self.mix(self.dropout(torch.cat([given, self.hashed(hashes)], dim=1)))
         if words is not None:
             vectors = vectors + words
         for layer in self.layers:

@@ -4,6 +4,7 @@ Tag 0 is O; label i has the tags B = 2i + 1 and I = 2i + 2.
 """
 
 from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -117,10 +118,10 @@ def _log_sums(emissions: np.ndarray, moves: np.ndarray) -> np.ndarray:
 
 def _runs(path: list[int]) -> list[tuple[int, int, int]]:
     runs: list[tuple[int, int, int]] = []
-    for i, tag in enumerate(path):
+    for i, tag in filter(itemgetter(1), enumerate(path)):
         label = (tag - 1) // 2
-        if tag and tag % 2 == 0 and runs and runs[-1][0] == label and runs[-1][2] == i:
+        if tag % 2 == 0 and runs and runs[-1][0] == label and runs[-1][2] == i:
             runs[-1] = label, runs[-1][1], i + 1
-        elif tag:
+        else:
             runs.append((label, i, i + 1))
     return runs

@@ -6,6 +6,8 @@ from torch import Tensor, nn
 from .ragged import gather
 
 _EDGES = (1, 2, 3, 4, 5, 7, 9, 12, 16, 22, 30, 42, 60, 90, 140, 250)
+_ALL = torch.arange(-_EDGES[-1], _EDGES[-1] + 1)
+_BUCKETS = torch.bucketize(_ALL.abs(), torch.tensor(_EDGES), right=True) * _ALL.sign() + len(_EDGES)
 
 
 class DistanceEmbedding(nn.Embedding):
@@ -14,8 +16,5 @@ class DistanceEmbedding(nn.Embedding):
         nn.init.normal_(self.weight, std=0.1)
 
     def forward(self, distances: Tensor) -> Tensor:
-        edges = torch.tensor(_EDGES, device=distances.device)
-        buckets = (
-            torch.bucketize(distances.abs().contiguous(), edges, right=True) * distances.sign()
-        )
-        return gather(self.weight, buckets + len(_EDGES))
+        places = distances.clamp(-_EDGES[-1], _EDGES[-1]) + _EDGES[-1]
+        return gather(self.weight, gather(_BUCKETS.to(distances.device), places))

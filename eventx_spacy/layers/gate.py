@@ -1,5 +1,6 @@
 """A cheap first check on a text: a linear model over the character pairs of each sentence."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -14,9 +15,10 @@ class BigramGate(nn.Module):
         self.weights = nn.Parameter(torch.zeros(_ROWS))
         self.bias = nn.Parameter(torch.zeros(1))
 
-    def forward(self, codes: Tensor, layout: Layout) -> Tensor:
+    def forward(self, codes: np.ndarray, layout: Layout) -> Tensor:
         """Code points (characters,) to a logit for each sentence."""
-        previous = codes.roll(1) * (layout.position > 0)
-        scores = self.weights.index_select(0, (previous * 7919 + codes) % _ROWS)
+        previous = np.roll(codes, 1)
+        previous[layout.starts] = 0
+        scores = self.weights.index_select(0, layout.tensor((previous * 7919 + codes) % _ROWS))
         totals = scores.new_zeros(len(layout.lengths)).index_add(0, layout.owner, scores)
         return 10 * (totals / layout.tensor(layout.lengths).sqrt() + self.bias)

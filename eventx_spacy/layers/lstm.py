@@ -3,10 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from ..batching import by_size
+from .compiled_lstm import run_compiled
 from .ragged import Layout, gather
-
-_CACHED_CELLS = 600  # as many as keep their gates in the processor's cache
 
 
 class Dropout(nn.Module):
@@ -45,9 +43,12 @@ class BiLSTM(nn.Module):
         is_plain = vectors.is_cpu and not (
             torch.is_grad_enabled() or torch.is_autocast_enabled("cpu")
         )
-        states = (self._stepped if is_plain else self._in_slabs)(self.dropout(vectors), layout)
+        if is_plain:
+            states = run_compiled(self.directions, self.dropout(vectors), layout)
+        else:
+            states = self._in_slabs(self.dropout(vectors), layout)
         # LSTM states are much smaller than normalized inputs, which would drown them.
-        return self.norm(vectors.add(states, alpha=3))
+        return self.norm(torch.add(vectors, states, alpha=3, out=states if is_plain else None))
 
     def _in_slabs(self, vectors: Tensor, layout: Layout) -> Tensor:
         halves, (shapes, cells, unpad) = [], layout.slabs
@@ -60,26 +61,3 @@ class BiLSTM(nn.Module):
                 outputs.append(output.flatten(0, 1))
             halves.append(gather(torch.cat(outputs), unpad[side]))
         return torch.cat(halves, dim=1)
-
-    def _stepped(self, vectors: Tensor, layout: Layout) -> Tensor:
-        """The same with no gradient, a third faster: a thread a direction, and no padding."""
-        sizes, cells, unpack = layout.steps
-        sides = zip(*(lstm.parameters() for lstm in self.directions), strict=True)
-        of_input, of_state, bias, other_bias = map(torch.stack, sides)
-        bias, half = (bias + other_bias)[:, None], of_state.shape[2]
-        # tanh(x) = 2 sigmoid(2x) - 1, so one sigmoid serves all four gates.
-        for weights in (of_input, of_state, bias.mT):
-            weights[:, 2 * half : 3 * half] *= 2
-        of_input, of_state = of_input.mT, of_state.mT.contiguous()
-        outputs = vectors.new_empty(2, len(vectors), half)
-        state = memory = vectors.new_zeros(2, sizes[0], half)
-        runs, places = list(by_size(sizes, int, _CACHED_CELLS)), iter(outputs.split(sizes, 1))
-        for run, own in zip(runs, cells.split(list(map(sum, runs)), 1), strict=True):
-            inputs = torch.baddbmm(bias, gather(vectors, own), of_input)
-            for gates, size in zip(inputs.split(run, 1), run, strict=True):
-                if size < state.shape[1]:
-                    state, memory = state[:, :size], memory[:, :size]
-                take, keep, new, show = torch.baddbmm(gates, state, of_state).sigmoid_().chunk(4, 2)
-                memory = torch.addcmul(keep * memory - take, take, new, value=2)
-                state = torch.mul(show, memory.tanh(), out=next(places))
-        return gather(outputs.flatten(0, 1), unpack).flatten(1)

@@ -5,7 +5,7 @@ Labels are independent, so one span can carry several. Spans of one label cannot
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -50,15 +50,16 @@ def decode_spans(probabilities: np.ndarray, layout: Layout, threshold: float) ->
     sequences = layout.starts.searchsorted(firsts, side="right") - 1
     offsets, limits = layout.starts.tolist(), (layout.starts + layout.lengths).tolist()
     candidates = defaultdict(list)
+    cells: Any = probabilities.data  # whose items are plain numbers
     for first, label, sequence in zip(
         firsts.tolist(), labels.tolist(), sequences.tolist(), strict=True
     ):
-        opening = weakest = float(probabilities[first, label, START])
+        opening = weakest = cells[first, label, START]
         seam = closed = 0.0
         for last in range(first, limits[sequence]):
-            start, end, inside = probabilities[last, label].tolist()
-            if inside < floor:
+            if (inside := cells[last, label, INSIDE]) < floor:
                 break
+            start, end = cells[last, label, START], cells[last, label, END]
             weakest = min(weakest, inside)
             # An end and then a start within the span mean that it is really two.
             seam, closed = max(seam, min(closed, start)), end
@@ -75,10 +76,10 @@ def decode_spans(probabilities: np.ndarray, layout: Layout, threshold: float) ->
 def without_overlaps(spans: Iterable[Scored], *, across_labels: bool = False) -> list[Scored]:
     """Each span that overlaps no earlier one of its label, or of any, in text order."""
     kept: list[Scored] = []
-    taken: set[tuple[int, int]] = set()
+    taken: dict[int, int] = defaultdict(int)  # a bit for each position
     for span in spans:
-        cells = {(0 if across_labels else span.label, i) for i in range(span.start, span.end)}
-        if taken.isdisjoint(cells):
+        label, bits = 0 if across_labels else span.label, (1 << span.end) - (1 << span.start)
+        if not taken[label] & bits:
             kept.append(span)
-            taken |= cells
+            taken[label] |= bits
     return sorted(kept, key=lambda span: (span.start, span.end, span.label))

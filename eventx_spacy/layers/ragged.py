@@ -18,14 +18,6 @@ class Slabs(NamedTuple):
     unpad: Tensor  # (2, positions): the cell of each flat position
 
 
-class Steps(NamedTuple):
-    """Sequences side by side, longest first, a step after another and with no padding."""
-
-    sizes: list[int]  # the sequences in each step
-    cells: Tensor  # (2, positions): flat indices, left to right and right to left
-    unpack: Tensor  # (positions, 2): where each flat position is in `cells`, flattened
-
-
 def _slab_shape(sequences: int, device: torch.device) -> tuple[int, int]:
     """One of few shapes: oneDNN keeps a kernel for each, and thousands hold hundreds of MB."""
     if device.type != "cpu":
@@ -86,21 +78,11 @@ class Layout:
         )
 
     @cached_property
-    def _going_on(self) -> np.ndarray:
-        """How many sequences have each step."""
-        return len(self.lengths) - np.bincount(self.lengths).cumsum()[:-1]
-
-    @cached_property
-    def steps(self) -> Steps:
-        cells, unpack = self._side_by_side(self._going_on)
-        unpack = (unpack + [[0], [cells.shape[1]]]).T.copy()
-        return Steps(self._going_on.tolist(), self.tensor(cells), self.tensor(unpack))
-
-    @cached_property
     def slabs(self) -> Slabs:
+        going_on = len(self.lengths) - np.bincount(self.lengths).cumsum()[:-1]
         shapes, step = [], 0
-        while step < len(self._going_on):
-            shapes.append(_slab_shape(int(self._going_on[step]), self.device))
+        while step < len(going_on):
+            shapes.append(_slab_shape(int(going_on[step]), self.device))
             step += shapes[-1][0]
         heights, widths = zip(*shapes, strict=True)
         return Slabs(shapes, *map(self.tensor, self._side_by_side(np.repeat(widths, heights))))
@@ -117,6 +99,11 @@ class Layout:
 def gather(vectors: Tensor, indices: Tensor) -> Tensor:
     """`vectors[indices]`, with a far cheaper backward pass."""
     return vectors.index_select(0, indices.flatten()).view(*indices.shape, *vectors.shape[1:])
+
+
+def joined(parts: Sequence[Tensor]) -> Tensor:
+    """`torch.cat`, which would copy even a single part."""
+    return parts[0] if len(parts) == 1 else torch.cat(list(parts))
 
 
 def segment_max(vectors: Tensor, owner: Tensor, segments: int) -> Tensor:

@@ -69,7 +69,15 @@ class WordVectors(nn.Module):
 
     def forward(self, codes: np.ndarray, layout: Layout) -> Tensor:
         """Code points (characters,) to (characters, width)."""
-        rows = layout.tensor(self.rows(codes, layout))
+        rows = self.rows(codes, layout)
         # Whole words are dropped, so that a name that the table lacks is nothing new.
-        rows = rows * self.dropout(torch.ones_like(rows, dtype=torch.float32)).bool()
-        return self.project(gather(self.table, rows).flatten(1).float()) / 64
+        rows *= self.dropout(torch.ones(rows.shape)).bool().numpy()
+        # Words repeat, so each is projected once for a slot.
+        projected: list[Tensor] = []
+        for slot, weights in zip(rows.T, self.project.weight.chunk(_SLOTS, dim=1), strict=True):
+            words, places = np.unique(slot, return_inverse=True)
+            slot[:] = places + sum(map(len, projected))
+            projected.append(gather(self.table, layout.tensor(words)) / 64 @ weights.T)
+        return nn.functional.embedding_bag(
+            layout.tensor(rows), torch.cat(projected).float(), mode="sum"
+        )

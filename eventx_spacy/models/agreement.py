@@ -37,7 +37,7 @@ def telling_of(event: Event) -> Telling:
 
 def overlap(one: Iterable[object], other: Iterable[object]) -> float:
     """The share of the smaller set that the other holds."""
-    first, second = set(one), set(other)
+    first, second = frozenset(one), frozenset(other)
     return len(first & second) / max(min(len(first), len(second)), 1)
 
 

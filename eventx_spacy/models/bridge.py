@@ -5,11 +5,13 @@ result for each. In training it gives its loss, because the CRF and the record m
 network's own weights and choices to compute theirs.
 """
 
-import os
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
+from math import ceil
+from operator import attrgetter
 from typing import Any
 
 import torch
@@ -18,15 +20,13 @@ from torch import Tensor, nn
 
 from ..batching import by_size
 from ..encoders import Encoder
-from ..layers.ragged import Layout
+from ..layers.ragged import Layout, joined
 from ..shims import attach, module_of
+from ..threads import spread
 from .schema import Schema
 
 CHARACTERS_AT_ONCE = 16_000
-
-if hasattr(os, "register_at_fork"):
-    # Once torch has used several threads, a forked worker that does so too never returns.
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+_SMALLEST_PIECE, _LARGEST_PIECE = 500, 7_000
 
 
 @dataclass
@@ -69,6 +69,31 @@ def build(model: Model, schema: Schema) -> None:
     attach(model, model.attrs["network"](schema, width=model.get_ref("encoder").get_dim("nO")))
 
 
+def _piece_size(model: Model, total: int) -> int | None:
+    """Of the pieces that threads share evenly, or None if they are better not shared."""
+    # A transformer's tokenizer is not safe in threads, and its tensors are large enough.
+    is_light = model.get_ref("encoder").name != "transformer_encoder"
+    if not (is_light and next(module_of(model).parameters()).is_cpu):
+        return None
+    threads = torch.get_num_threads()
+    pieces = threads * (total // (threads * _LARGEST_PIECE) + 1)
+    return max(ceil(total / pieces), _SMALLEST_PIECE)
+
+
+def predict(model: Model, items: Sequence[Item]) -> list[Any]:
+    """The result of each item. Items of like size go together, to spare padding."""
+    if not items:
+        return []
+    if module_of(model).training:
+        module_of(model).eval()
+    ordered = sorted(items, key=attrgetter("size"), reverse=True)
+    size = _piece_size(model, sum(item.size for item in items))
+    pieces = list(by_size(ordered, attrgetter("size"), size or CHARACTERS_AT_ONCE))
+    results = spread(model.predict, pieces) if size else map(model.predict, pieces)
+    by_item = dict(zip(map(id, ordered), chain.from_iterable(results), strict=True))
+    return [by_item[id(item)] for item in items]
+
+
 def _forward(model: Model, items: Sequence[Item], is_train: bool) -> tuple[Any, Callable]:
     network = module_of(model)
     if network.training != is_train:
@@ -79,8 +104,8 @@ def _forward(model: Model, items: Sequence[Item], is_train: bool) -> tuple[Any, 
         with torch.inference_mode():
             # One item can be a whole document, and an encoder's working memory is many times
             # that of its output.
-            parts = by_size(texts, len, 2 * CHARACTERS_AT_ONCE)
-            vectors = torch.cat([encoder.predict(part) for part in parts])
+            parts = by_size(texts, len, CHARACTERS_AT_ONCE)
+            vectors = joined([encoder.predict(part) for part in parts])
             layout = Layout(lengths, device=vectors.device)
             return network.predict(vectors, layout, items), lambda _: None
     with torch.enable_grad(), fast_precision():

@@ -29,7 +29,8 @@ def _hashed(names: Sequence[str]) -> np.ndarray:
 
 
 def _ids(names: Sequence[str]) -> np.ndarray:
-    return np.unique(names, return_inverse=True)[1]
+    ids: dict[str, int] = {}
+    return np.array([ids.setdefault(name, len(ids)) for name in names])
 
 
 def _morphology(doc: Doc | None, mentions: Sequence[Mention], field: str) -> list[str]:

@@ -1,5 +1,6 @@
 """What the events of a pair have to do with each other, apart from the words between them."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,32 +19,36 @@ def status_id(event: Event) -> int:
 
 
 def pair_features(view: TextView, events: Sequence[Event], pairs: np.ndarray) -> np.ndarray:
-    """(pairs, 6), each a category below VALUES."""
-    first, second = pairs.T
+    """(pairs, 6), each a category below VALUES. The events are in text order."""
     stated = [event.stated for event in events]
-    status = np.array([status_id(event) for event in events])
-    starts = view.offsets.searchsorted([event.trigger.start_char for event in events]).tolist()
-    paragraph = np.array([view.paragraph_at(start) for start in starts])
+    status = [status_id(event) for event in events]
+    triggers = [event.trigger.start_char for event in events]
+    paragraph = list(map(view.paragraph_at, view.offsets.searchsorted(triggers).tolist()))
+    scenes, others = (
+        [{a.text for a in found if (a.role in _SCENE) == scene} for found in stated]
+        for scene in (True, False)
+    )
+    # The pairs in which an argument of the first holds the trigger of the second.
+    holds = {
+        (i, j)
+        for i, found in enumerate(stated)
+        for a in found
+        for j in range(bisect_left(triggers, a.start_char), bisect_left(triggers, a.end_char))
+    }
 
-    def shared(scene: bool) -> list[int]:
-        texts = [{a.text for a in found if (a.role in _SCENE) == scene} for found in stated]
-        return [
-            min(len(texts[i] & texts[j]), 2) + 3 * bool(texts[i]) + 6 * bool(texts[j])
-            for i, j in pairs.tolist()
-        ]
+    def shared(one: set[str], other: set[str]) -> int:
+        return min(len(one & other), 2) + 3 * bool(one) + 6 * bool(other)
 
-    def holds(i: int, j: int) -> bool:
-        return any(a.start_char <= events[j].trigger.start_char < a.end_char for a in stated[i])
-
-    def alike(one: Event, other: Event) -> int:
-        return (one.type == other.type) + 2 * (one.trigger.text == other.trigger.text)
-
-    columns = [
-        5 * status[first] + status[second],
-        np.minimum(paragraph[second] - paragraph[first], 2),
-        shared(scene=True),
-        shared(scene=False),
-        [holds(i, j) + 2 * holds(j, i) for i, j in pairs.tolist()],
-        [alike(events[i], events[j]) for i, j in pairs.tolist()],
+    rows = [
+        (
+            5 * status[i] + status[j],
+            min(paragraph[j] - paragraph[i], 2),
+            shared(scenes[i], scenes[j]),
+            shared(others[i], others[j]),
+            ((i, j) in holds) + 2 * ((j, i) in holds),
+            (events[i].type == events[j].type)
+            + 2 * (events[i].trigger.text == events[j].trigger.text),
+        )
+        for i, j in pairs.tolist()
     ]
-    return np.array(columns, dtype=np.int64).T
+    return np.array(rows, dtype=np.int64).reshape(-1, FEATURES)

@@ -1,8 +1,11 @@
 """Tags and heads for each character of the view, from whichever parser set them on the Doc."""
 
+from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ..text import view_of
@@ -40,9 +43,17 @@ def read_parse(doc: Doc, known_tags: list[str]) -> Parse:
     heads = np.where(ends_token, last[token + steps[token]], places + 1) - places
     # With a token a character, `flat` joins the characters of a word.
     joined = (deps[token] == doc.vocab.strings["flat"]) & (heads == 1)
-    ids = {doc.vocab.strings[tag]: i for i, tag in enumerate(known_tags, 1)}
-    tag_ids = np.array([ids.get(tag, 0) for tag in tags.tolist()])
-    return Parse(tag_ids[token], np.where(ends_token & ~joined, WORD_ENDS, WORD_GOES_ON), heads)
+    boundaries = np.where(ends_token & ~joined, WORD_ENDS, WORD_GOES_ON)
+    return Parse(_tag_ids(tags, known_tags)[token], boundaries, heads)
+
+
+@lru_cache
+def _ids_by_hash(tags: tuple[str, ...]) -> dict[int, int]:
+    return {get_string_id(tag): i for i, tag in enumerate(tags, 1)}
+
+
+def _tag_ids(hashes: np.ndarray, known_tags: list[str]) -> np.ndarray:
+    return np.fromiter(map(_ids_by_hash(tuple(known_tags)).get, hashes.tolist(), repeat(0)), int)
 
 
 def tags_in(doc: Doc) -> set[str]:

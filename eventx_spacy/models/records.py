@@ -129,7 +129,7 @@ class RecordNetwork(Network):
     def gate_logit(self, texts: list[str]) -> Tensor:
         """Whether the text may hold a record: its likeliest sentence decides."""
         layout = Layout([len(text) for text in texts], device=self.free_queries.device)
-        return self.gate(layout.tensor(code_points(texts)), layout).max()
+        return self.gate(code_points(texts), layout).max()
 
     def refined(self, vectors: Tensor, layout: Layout) -> Tensor:
         return vectors

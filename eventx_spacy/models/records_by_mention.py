@@ -15,7 +15,7 @@ from ..batching import by_size
 from ..encoders import Encoder
 from ..layers.distances import DistanceEmbedding
 from ..layers.lstm import BiLSTM
-from ..layers.ragged import Layout, gather
+from ..layers.ragged import Layout, gather, joined
 from .bridge import CHARACTERS_AT_ONCE, on_encoder
 from .records import NEAREST, Document, RecordNetwork, Report, Round
 from .schema import Schema
@@ -51,7 +51,7 @@ class MentionNetwork(RecordNetwork):
             for layer in self.own:
                 part = layer(part, run)
             parts.append(part)
-        return torch.cat(parts)
+        return joined(parts)
 
     def proposals(self, report: Report) -> list[list[tuple[int, int]]]:
         found = super().proposals(report)

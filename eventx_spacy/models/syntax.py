@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import torch
@@ -32,6 +32,14 @@ _ROWS = 12_007
 class Sentence(Item):
     window: Window
     gold: np.ndarray | None = None  # (characters, 2): the id of a label, and the head
+
+    @cached_property
+    def nodes(self) -> np.ndarray:
+        """A space between words is in no tree, nor is the margin that a window does not own."""
+        (text,), window = self.texts, self.window
+        nodes = np.frombuffer(text.encode("utf-32-le"), dtype=np.uint32) != ord(" ")
+        nodes[: window.own_start - window.start] = nodes[window.own_end - window.start :] = False
+        return nodes
 
 
 def _gold(items: Sequence[Sentence], layout: Layout) -> Tensor:
@@ -126,21 +134,13 @@ class ParseNetwork(Network):
         self, vectors: Tensor, layout: Layout, items: Sequence[Sentence]
     ) -> list[np.ndarray]:
         read, heads = self._read(vectors, layout, items), torch.empty_like(layout.owner)
-        nodes = layout.tensor(np.concatenate([is_node(item) for item in items])).bool()
+        nodes = layout.tensor(np.concatenate([item.nodes for item in items])).bool()
         for group in layout.groups(waste=400, cells=4000):
             cells, mask = layout.padded(group)
             allowed = mask & nodes[cells]
             heads[cells[mask]] = greedy_trees(self._arcs(read, cells, allowed), allowed)[mask]
         labels = self._label_logits(read, heads, layout).argmax(1)
         return split(torch.stack([labels, heads], dim=1).cpu().numpy(), layout.lengths)
-
-
-def is_node(item: Sentence) -> np.ndarray:
-    """A space between words is in no tree, and nor is the margin that a window does not own."""
-    (text,), window = item.texts, item.window
-    nodes = np.frombuffer(text.encode("utf-32-le"), dtype=np.uint32) != ord(" ")
-    nodes[: window.own_start - window.start] = nodes[window.own_end - window.start :] = False
-    return nodes
 
 
 @registry.architectures("eventx.Tagger.v1")

@@ -29,7 +29,7 @@ from .schema import Schema
 from .status import UNJUDGED, StatusHead, Trigger, status_loss, with_status
 
 # Rows are as long as their sentence, so one that is full of triggers is decoded a part at a time.
-_MOST_CELLS = 20_000
+_MOST_CELLS = 8_000
 # Two lists in a row mostly pair off, so there a lower logit is enough to tell several events.
 _WITH_TWO_LISTS = -3
 # How many characters from its trigger a row reaches into the sentence before, and the one after.

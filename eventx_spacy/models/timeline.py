@@ -96,15 +96,17 @@ def acyclic(edges: np.ndarray, scores: np.ndarray, nodes: int) -> np.ndarray:
     An edge with an infinite score is always kept.
     """
     keep = np.ones(len(edges), dtype=bool)
-    while True:
+    # A cycle needs an edge that leads backwards.
+    while (edges[keep, 0] >= edges[keep, 1]).any():
         graph = coo_array((np.ones(keep.sum()), tuple(edges[keep].T)), shape=(nodes, nodes))
         loop = connected_components(graph, connection="strong")[1][edges]
         suspects = np.flatnonzero(keep & (loop[:, 0] == loop[:, 1]) & np.isfinite(scores))
         if not len(suspects):
-            return keep
+            break
         by_loop = defaultdict(list)
         for i in suspects[scores[suspects].argsort(kind="stable")]:
             by_loop[loop[i, 0]].append(i)
         for weakest_first in by_loop.values():
             # One at a time would take quadratic time on one huge tangle.
             keep[weakest_first[: 1 + len(weakest_first) // 20]] = False
+    return keep

@@ -211,11 +211,8 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
                     "component that finds events before it, or assign doc._.events."
                 )
             items.append(self.make_items(doc))
-        flat = sorted((item for found in items for item in found), key=lambda item: item.size)
-        results: dict[int, Any] = {}
-        for batch in by_size(flat, lambda item: item.size, bridge.CHARACTERS_AT_ONCE):
-            results |= dict(zip(map(id, batch), self.model.predict(batch), strict=True))
-        return [[(item, results[id(item)]) for item in found] for found in items]
+        results = iter(bridge.predict(self.model, [item for found in items for item in found]))
+        return [[(item, next(results)) for item in found] for found in items]
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[list[tuple[ItemT, Any]]]) -> None:
         for doc, results in zip(docs, scores, strict=True):

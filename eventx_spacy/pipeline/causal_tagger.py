@@ -95,6 +95,8 @@ class CausalTagger(LinkPipe[CausalPassage]):
     def _with_graph(
         self, doc: Doc, events: Sequence[Event], links: Iterable[Relation]
     ) -> list[CausalPassage]:
+        if len(events) < 2:
+            return []
         outgoing = defaultdict(list)
         for source, target, kind in links_of(
             link for link in links if link.type in self.schema.links

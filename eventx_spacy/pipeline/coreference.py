@@ -89,7 +89,7 @@ class Coreference(EventPipe[Retellings]):
         candidates = list(_candidates(events, tellings)) if view.text else []
         later = [i for i, found in enumerate(candidates) if found]
         homes = [view.window_of(*event.trigger.offsets) for event in events] if later else []
-        words = {home: set(pairwise(view.read(view.windows[home]))) for home in set(homes)}
+        words = {h: frozenset(pairwise(view.read(view.windows[h]))) for h in set(homes)}
 
         def features(i: int, j: int, between: int, is_first: int) -> list[int]:
             one, other = events[i], events[j]

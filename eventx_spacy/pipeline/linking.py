@@ -111,14 +111,13 @@ class LinkPipe(EventPipe[PassageT]):
         lost[f"links between events more than {self.reach} apart"] += sum(map(len, wanted.values()))
 
     def _decode(self, passage: PairPassage, scores: Any) -> Iterator[Relation]:
-        best = scores[:, 1:].argmax(1)
-        for i in np.flatnonzero(
-            scores[:, 1:].max(1) >= self.calibration.probability(self.threshold)
-        ):
-            ends = [passage.events[end] for end in passage.pairs[i]]
-            label, backwards = divmod(best[i], 2)
-            source, target = ends[::-1] if backwards else ends
-            score = self.calibration.score(float(scores[i, best[i] + 1]), source, target)
+        best, labels = scores[:, 1:].max(1), self.labels
+        likely = best >= self.calibration.probability(self.threshold)
+        columns = passage.pairs[likely], scores[likely, 1:].argmax(1), best[likely]
+        for pair, choice, probability in zip(*(c.tolist() for c in columns), strict=True):
+            label, backwards = divmod(choice, 2)
+            source, target = passage.events[pair[backwards]], passage.events[pair[1 - backwards]]
+            score = self.calibration.score(probability, source, target)
             # Two types on one trigger are two readings of one event.
             if source.trigger != target.trigger and score >= self.threshold:
-                yield Relation(self.labels[label], source, target, rounded(score), self.name)
+                yield Relation(labels[label], source, target, rounded(score), self.name)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
+from ..annotations.store import Views
 from ..batching import by_size
 
 # The same for all, so that they meet the same batches, and the shared encoder reads each once.
@@ -27,5 +28,5 @@ def in_batches(
         yield from annotated(batch[: len(batch) // 2])
         yield from annotated(batch[len(batch) // 2 :])
 
-    for batch in by_size(docs, len, _CHARACTERS, batch_size):
-        yield from annotated(batch)
+    for held in by_size(map(Views.of, docs), lambda views: len(views.doc), _CHARACTERS, batch_size):
+        yield from annotated([views.doc for views in held])

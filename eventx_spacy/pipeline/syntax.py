@@ -15,7 +15,7 @@ from thinc.api import Model
 
 from ..errors import EventxError
 from ..models.schema import Schema
-from ..models.syntax import UNKNOWN, Sentence, is_node
+from ..models.syntax import UNKNOWN, Sentence
 from ..text import view_of
 from .base import EventPipe, default_model
 
@@ -102,7 +102,7 @@ class SyntaxPipe(EventPipe[Sentence]):
             own = tokens[item.window.start : item.window.end]
             item.gold = np.stack([labels[own], heads[own] - item.window.start], axis=1)
             item.gold[(item.gold[:, 1] < 0) | (item.gold[:, 1] >= item.size), 1] = UNKNOWN
-            item.gold[~is_node(item)] = UNKNOWN
+            item.gold[~item.nodes] = UNKNOWN
         return items
 
     def _read(self, doc: Doc, results: list[tuple[Sentence, np.ndarray]]) -> tuple[np.ndarray, ...]:
@@ -110,9 +110,11 @@ class SyntaxPipe(EventPipe[Sentence]):
         rows = np.zeros((len(tokens := _tokens(doc)), 2), dtype=np.int64)
         judged = np.zeros(len(tokens), dtype=bool)
         for item, found in results:
-            places = item.window.start + np.flatnonzero(nodes := is_node(item))
-            rows[places], judged[places] = found[nodes] + [0, item.window.start], True
-        names = np.array(list(map(doc.vocab.strings.add, self.labels)), dtype=np.uint64)
+            start, _, own_start, own_end = item.window
+            own, there = slice(own_start - start, own_end - start), slice(own_start, own_end)
+            rows[there], judged[there] = found[own], item.nodes[own]
+            rows[there, 1] += start
+        names = np.fromiter(map(doc.vocab.strings.add, self.labels), np.uint64)
         return tokens, judged, names[rows[:, 0]], rows[:, 1]
 
 

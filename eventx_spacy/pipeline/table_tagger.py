@@ -91,6 +91,8 @@ class TableTagger(FinderPipe[Table]):
         self, doc: Doc, events: Sequence[Event], lost: Counter[str]
     ) -> list[tuple[Table, Held]]:
         """Tables with no rows yet. With given triggers, only those that have some."""
+        if self.needs_events and not events:
+            return []
         view, parse = view_of(doc), read_parse(doc, self.schema.tags)
         wanted: Iterable[int] = range(len(view.windows))
         if self.needs_events:
@@ -206,10 +208,12 @@ class TableTagger(FinderPipe[Table]):
         for (table, rows), held in zip(results, given, strict=True):
             for row in rows:
                 events, shares = held[row.trigger], self._arguments(doc, table, row)
-                first = replace(events[0], arguments=())
-                more = [replace(first, key=f"{first.key}/{i}") for i in range(len(shares))]
-                added += more[len(events) :]
-                for i, event in enumerate(events + more[len(events) :]):
+                more = [
+                    replace(events[0], arguments=(), key=f"{events[0].key}/{i}")
+                    for i in range(len(events), len(shares))
+                ]
+                added += more
+                for i, event in enumerate(events + more):
                     by_key[event.key] = shares[min(i, len(shares) - 1)]
         if added:
             store.write_events(doc, [*doc._.events, *added])

@@ -1,9 +1,10 @@
 """The text as models read it, with a map back to the user's offsets."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import pairwise
+from operator import attrgetter, itemgetter
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -71,11 +72,11 @@ class TextView:
     def sentence_of(self, start: int, end: int) -> int:
         """The index of the sentence in which a span of the source begins."""
         position = self.to_view(start, end)[0]
-        return max(bisect_right(self.sentences, position, key=lambda span: span[0]) - 1, 0)
+        return max(bisect_right(self.sentences, position, key=itemgetter(0)) - 1, 0)
 
     def window_at(self, position: int) -> int:
         """The index of the window that owns a position of the view."""
-        return max(bisect_right(self.windows, position, key=lambda w: w.own_start) - 1, 0)
+        return max(bisect_right(self.windows, position, key=attrgetter("own_start")) - 1, 0)
 
     def window_of(self, start: int, end: int) -> int:
         """The index of the window in which a span of the source begins."""
@@ -91,11 +92,12 @@ class TextView:
         return start, end
 
     def to_source(self, start: int, end: int) -> tuple[int, int]:
-        return int(self.offsets[start]), int(self.offsets[end - 1]) + 1
+        return self.offsets.item(start), self.offsets.item(end - 1) + 1
 
     def to_view(self, start: int, end: int) -> tuple[int, int]:
         """The span in the view. It is empty if the view skips all of its characters."""
-        first, last = self.offsets.searchsorted((start, end)).tolist()
+        offsets = self.offsets.data  # whose items are plain numbers, and so quick to compare
+        first, last = bisect_left(offsets, start), bisect_left(offsets, end)
         first += first < last and self.text[first] == " "
         last -= first < last and self.text[last - 1] == " "
         return first, last
@@ -120,9 +122,7 @@ def remember_text(doc: Doc, text: str) -> Doc:
 
 
 def text_of(doc: Doc) -> str:
-    if doc not in _texts:
-        _texts[doc] = doc.text
-    return _texts[doc]
+    return _texts.get(doc) or _texts.setdefault(doc, doc.text)
 
 
 def share_view(doc: Doc, other: Doc) -> None:
@@ -131,6 +131,4 @@ def share_view(doc: Doc, other: Doc) -> None:
 
 
 def view_of(doc: Doc) -> TextView:
-    if doc not in _views:
-        _views[doc] = TextView(text_of(doc))
-    return _views[doc]
+    return _views.get(doc) or _views.setdefault(doc, TextView(text_of(doc)))
