@@ -1,3 +1,4 @@
+import csv
 import json
 import subprocess
 import sys
@@ -99,11 +100,16 @@ def test_output_files(name, extract, tmp_path):
         assert extract(".", "--output", name) == (0, "", "")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.txt", name]
     if name == "out.jsonl":
-        assert len(read_corpus(name)) == 1
-    elif name == "out.csv":
-        assert len((tmp_path / name).read_text("utf-8").splitlines()) == 4
+        (data,) = read_corpus(name)
+        found = [(e["type"], e["trigger"]["text"]) for e in data["events"]]
     else:
-        assert openpyxl.load_workbook(name).active.max_row == 4
+        header, *rows = (
+            csv.reader((tmp_path / name).read_text("utf-8-sig").splitlines())
+            if name == "out.csv"
+            else openpyxl.load_workbook(name).active.values
+        )
+        found = [(row[header.index("类型")], row[header.index("触发词")]) for row in rows]
+    assert sorted(found) == [("投资", "收购"), ("转让", "回购"), ("转让", "收购")]
 
 
 def test_convert_counts_what_it_did(eventx, tmp_path):

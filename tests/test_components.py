@@ -63,14 +63,15 @@ def test_gradients_reach_the_encoder(component):
 
 
 @each
-def test_tensors_are_made_on_the_device_of_the_weights(component):
+def test_tensors_are_made_on_the_device_of_the_weights(component, trained):
     """Stands in for a GPU: a tensor made on the default device would not be on the model's."""
     nlp = component.blank()
     examples = component.examples(nlp)
     nlp.initialize(lambda: examples)
-    expected = component.results(nlp)
+    # An untrained one may find nothing, and then decodes nothing.
+    expected = component.results(learned := trained(component))
     with torch.device("meta"):
-        assert component.results(nlp) == expected
+        assert component.results(learned) == expected
         assert nlp.update(examples, sgd=False)["own"] > 0
 
 
@@ -106,7 +107,7 @@ def test_labels_given_missing_and_late(component, trained):
 def test_missing_events_are_judged_from_the_doc(component, trained):
     nlp = trained(component)
     if component.given == "nothing":
-        assert len(to_dict(nlp(""))) == 2
+        assert to_dict(nlp("")) == {"text": "", nlp.get_pipe("own").gold_layer: []}
     else:
         with pytest.raises(EventxError, match="events were never set"):
             nlp("仓库起火。")

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eventx_spacy import EventxError, from_dict, read
+from eventx_spacy import EventxError, read
 from eventx_spacy.documents import decoding, json_rows
 from eventx_spacy.documents.fields import day_of
 
@@ -49,21 +49,26 @@ def outcome(path, **options):
 
 
 @pytest.mark.parametrize(
-    "name",
-    [
-        "rows.csv",
-        "news.tsv",
-        "news.xlsx",
-        "pretty.json",
-        "content.jsonl",
-        "scrapy.jl",
-        "news.jsonl.gz",
-    ],
+    "name", ["news.tsv", "news.xlsx", "pretty.json", "content.jsonl", "scrapy.jl", "news.jsonl.gz"]
 )
-def test_sample_files(name, zh):
-    found = list(read(FILES / name))
-    assert [str(data["id"])[-1] for data in found] in (["0", "1", "2"], ["1", "2", "3"])
-    assert all(from_dict(zh, data).text == data["text"] != "" for data in found)
+def test_sample_files(name):
+    texts = [
+        "5月8日，青川实业将其持有的1200万股质押给远航证券。",
+        "昨天，一辆货车侧翻，造成两人受伤。消防员赶到现场，随即展开救援。",
+        "华信科技以3亿元收购明达电子60%股权。",
+    ]
+    ids = [0, 1, 2] if name == "content.jsonl" else ["n0", "n1", "n2"]
+    assert list(read(FILES / name)) == [
+        {"id": i, "text": t} for i, t in zip(ids, texts, strict=True)
+    ]
+
+
+def test_a_sample_with_dates():
+    assert list(read(FILES / "rows.csv")) == [
+        {"id": "1", "date": "2023-05-08", "text": "青川实业发布年报"},
+        {"id": "2", "date": "2024-01-03", "text": "华信科技收购明达电子"},
+        {"id": "3", "date": "2024-06-09", "text": "远航集团减持500万股"},
+    ]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])

@@ -61,7 +61,10 @@ def interrupt(extract, seen, after=22):
 
 
 def test_processes_give_the_same_lines_in_the_same_order(extract):
-    assert extract("in.jsonl", "--processes", 2) == extract("in.jsonl")
+    result = extract("in.jsonl", "--processes", 2)
+    assert result == extract("in.jsonl")
+    found = [(data["id"], len(data["events"])) for data in map(json.loads, result.out.splitlines())]
+    assert found == [(i, len(OVERLAPS[i // 2 % 3]["events"])) for i in range(40)]
 
 
 @pytest.mark.parametrize("processes", [1, 2])
@@ -80,8 +83,10 @@ def test_an_interrupted_run_resumes(torn, extract, seen, tmp_path):
     interrupt(extract, seen)
     (gathered,) = tmp_path.glob("*.partial")
     os.truncate(gathered, gathered.stat().st_size - torn)
-    result = extract(*TO_FILE)
-    assert result.status == 0 and "Resuming after" in result.err and len(seen) < 30
+    done = gathered.read_bytes().count(b"\n")
+    assert done > 5 and extract(*TO_FILE).status == 0
+    # A chunk that was cut short is read again, and has at most five of these texts.
+    assert len(DOCUMENTS) - done <= len(seen) < len(DOCUMENTS) - done + 5
     assert (tmp_path / "out.jsonl").read_text("utf-8") == expected
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.jsonl", "out.jsonl"]
 
@@ -111,7 +116,8 @@ def test_another_model_starts_afresh(extract, seen, trained, tmp_path):
     interrupt(extract, seen)
     trained(TRIGGERS).to_disk(tmp_path / "other")
     assert extract(*TO_FILE, "--model", "other") == (0, "", "")
-    assert "投资" not in (tmp_path / "out.jsonl").read_text("utf-8")
+    expected = extract("in.jsonl", "--model", "other").out
+    assert (tmp_path / "out.jsonl").read_text("utf-8") == expected != extract("in.jsonl").out
     assert len(list(tmp_path.glob("*.partial"))) == 1
 
 

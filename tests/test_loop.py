@@ -44,9 +44,15 @@ def updates(monkeypatch):
     return batches
 
 
-def test_it_resumes_and_restarts_when_the_data_changes(tmp_path, monkeypatch, updates):
+def test_it_resumes_and_restarts_when_the_data_changes(tmp_path, monkeypatch):
+    before, update = [], spacy.Language.update  # the weights that each step began from
+
+    def watched(nlp, examples, **options):
+        before.append(weights(nlp))
+        return update(nlp, examples, **options)
+
     def train(data):
-        updates.clear()
+        before.clear()
         return weights(loop.train_component(config_for("trigger_tagger", tmp_path, data), tmp_path))
 
     def interrupt(path, write=loop.replacing):
@@ -54,13 +60,16 @@ def test_it_resumes_and_restarts_when_the_data_changes(tmp_path, monkeypatch, up
             raise KeyboardInterrupt
         return write(path)
 
+    monkeypatch.setattr(spacy.Language, "update", watched)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(loop, "replacing", interrupt)
         train(NEWS)
+    fresh, _, at_checkpoint, _ = before
     finished = train(NEWS)
-    assert len(updates) == 4
-    assert (train(NEWS), len(updates)) == (finished, 0)
-    assert train(NEWS[:2]) != finished and len(updates) == 6
+    assert len(before) == 4 and before[0] == at_checkpoint != fresh
+    assert (train(NEWS), len(before)) == (finished, 0)
+    train([*NEWS, {"text": "明天有雨。", "events": []}])
+    assert len(before) == 6 and before[0] == fresh
 
 
 def test_it_restarts_when_what_it_starts_from_changes(tmp_path, trained, updates):

@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+from eventx_spacy import read
+from eventx_spacy.corpora import read_corpus
 from eventx_spacy.files import reserved, write_json_lines
 
 from .samples import DATA, OVERLAPS
@@ -33,19 +35,29 @@ def test_an_input_is_never_overwritten(command, name, content, eventx, tmp_path)
         assert path.read_text("utf-8") == content
 
 
+@pytest.mark.filterwarnings("ignore:A sheet was skipped")
 def test_earlier_results_are_replaced_and_never_read(extract, eventx, model, tmp_path):
-    (tmp_path / "a.txt").write_text(TEXT, "utf-8")
-    for name in ["out.jsonl", "out.csv", "out.xlsx", "out.parquet"] * 2:
-        assert extract(".", "--output", name).status == 0
+    for text in (TEXT, OVERLAPS[1]["text"]):
+        (tmp_path / "a.txt").write_text(text, "utf-8")
+        for name in ("out.jsonl", "out.csv", "out.xlsx", "out.parquet"):
+            assert extract(".", "--output", name).status == 0
         assert eventx("render", ".", "--model", model, "--output", "out.html").status == 0
-    assert len(extract(".").out.splitlines()) == 1
+        for name in ("out.jsonl", "out.parquet"):
+            assert [data["text"] for data in read(name)] == [text]
+        for name in ("out.csv", "out.xlsx"):
+            assert {data["text"] for data in read(name, text_field="原句")} == {text}
+    page = (tmp_path / "out.html").read_text("utf-8")
+    assert "东岭" in page and "青川" not in page
 
 
 def test_convert_runs_again_into_its_folder(eventx, tmp_path):
     folder = shutil.copytree(DATA / "formats/doccano", tmp_path / "in")
+    expected = read_corpus(folder / "expected.jsonl")
     (folder / "expected.jsonl").unlink()
     command = ["convert", "--from", "doccano", folder, "--output", folder / "out.jsonl"]
-    assert eventx(*command) == eventx(*command)
+    for _ in range(2):
+        assert eventx(*command).status == 0
+        assert read_corpus(folder / "out.jsonl") == expected
 
 
 @pytest.mark.parametrize("name", ["out.xls", "out.html", "out.spacy", "out"])
@@ -78,4 +90,6 @@ def test_a_full_disk_keeps_the_results(extract, monkeypatch, tmp_path):
 
     monkeypatch.setattr("xlsxwriter.Workbook._store_workbook", full)
     result = extract("-", "--output", "out.xlsx", stdin=TEXT.encode())
-    assert "No space" in result.err and len(list(tmp_path.glob("*.partial"))) == 1
+    assert "No space" in result.err and not (tmp_path / "out.xlsx").exists()
+    (kept,) = tmp_path.glob("*.partial")
+    assert len(json.loads(kept.read_bytes())["events"]) == 3

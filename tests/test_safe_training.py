@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 
 import pytest
 import spacy
@@ -38,7 +39,7 @@ def corpus(tmp_path_factory):
 
 def test_a_few_sentences_harm_nothing_else(eventx, ready, corpus):
     result = eventx("train", corpus, "--output", corpus)
-    assert "too few in dev" in result.err and "100" not in result.err.partition("step")[2][20:]
+    assert "too few in dev" in result.err and not re.search(r"_f \d", result.err)
     assert "召回 is now found by `events`, with 厂家, Object" in result.err
     nlp = spacy.load(corpus / "model")
     assert [e.type for e in nlp("东岭银行迁往南浦大厦。")._.events] == ["搬迁"]
@@ -48,13 +49,11 @@ def test_a_few_sentences_harm_nothing_else(eventx, ready, corpus):
         "柳湾镇一间仓库起火，造成两人受伤。",
     ):
         assert to_dict(nlp(other))["events"] == to_dict(ready(other))["events"]
-    (recall,) = nlp(nlp("昨日，东岭电器召回3万台空调。"))._.events
+    text = "昨日，东岭电器召回3万台空调。"
+    (recall,), (before,) = nlp(nlp(text))._.events, ready(text)._.events
     kept = [(a.role, a.text) for a in recall.arguments if a.by == "news_arguments"]
-    assert recall.by == "events" and kept == [
-        ("Time", "昨日"),
-        ("Quantity", "3万台"),
-        ("Object", "空调"),
-    ]
+    assert recall.by == "events" and ("Time", "昨日") in kept
+    assert kept == [(a.role, a.text) for a in before.arguments if a.role != "Subject"]
 
 
 def test_our_negatives_leave_out_what_may_be_the_users_type():

@@ -88,15 +88,27 @@ def test_words_and_flat_characters_give_one_graph(zh):
         assert [values.tolist() for values in read_parse(doc, ["VV"])] == expected
 
 
-def test_the_graph_and_the_tags_are_learned(ready):
-    nlp = TABLE.blank(model={"parse_dropout": 0.0})
-    finders = ready.pipe_names[3:]
-    examples = [Example(ready(d["text"], disable=finders), from_dict(nlp, d)) for d in OVERLAPS]
-    network = module_of(TABLE.overfit(nlp, examples, most_steps=3).get_pipe("own").model)
-    nlp.update(examples, sgd=False)
-    assert network.graph[0].project.weight.grad.abs().sum() > 0
-    assert network.graph[0].attend.grad.abs().sum() > 0
-    assert network.tags.weight.grad[1:].abs().sum() > 0
+@pytest.mark.parametrize(
+    "parses",
+    [
+        [{"tags": ["NN", "PU", "AD", "VV", "VV"]}, {"tags": ["AD", "PU", "NN", "VV", "VV"]}],
+        [{"heads": heads, "deps": ["dep"] * 5} for heads in ([4, 0, 1, 4, 4], [1, 2, 4, 4, 4])],
+    ],
+    ids=["tags", "heads"],
+)
+def test_the_parse_can_decide_an_argument(parses):
+    """The text is the same, so only its tags, or its heads, tell who bought."""
+    nlp, text = TABLE.blank(model={"parse_dropout": 0.0}), "甲、乙收购"
+    examples = [
+        Example(
+            Doc(nlp.vocab, list(text), [False] * 5, **parse),
+            from_dict(nlp, {"text": text, "events": [event(text, "投资", "收购", 买方=buyer)]}),
+        )
+        for parse, buyer in zip(parses, "甲乙", strict=True)
+    ]
+    TABLE.overfit(nlp, examples)
+    found = [[a.text for e in nlp(x.predicted)._.events for a in e.arguments] for x in examples]
+    assert found == [["甲"], ["乙"]]
 
 
 @pytest.mark.parametrize("component", [TABLE, TRIGGERS], ids=lambda component: component.name)

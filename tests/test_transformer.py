@@ -74,8 +74,6 @@ def test_every_transformer_config_learns(component, bert, tmp_path):
     config = spacy.util.load_config(ROOT / f"configs/transformer/{component.name}.cfg")
     config["paths"] |= {"train": str(path), "dev": str(path)}
     (name,) = config["nlp"]["pipeline"]
-    config["components"][name]["model"]["encoder"]["name"] = bert["name"]
-    nlp, optimizer = init_nlp(config), Adam(0.001)
-    losses = [nlp.update(component.examples(nlp), sgd=optimizer)[name] for _ in range(12)]
-    assert min(losses[-3:]) < losses[0]
-    assert len(component.results(nlp)) == len(component.data)
+    config["components"][name]["model"]["encoder"] |= {"name": bert["name"], "width": 48}
+    nlp = component.overfit(init_nlp(config))
+    assert component.score(nlp, component.examples(nlp)) == 1
