@@ -5,9 +5,13 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
+import spacy
+
+import eventx_spacy
 
 from .samples import ROOT
 
@@ -46,6 +50,37 @@ def test_python_examples(page, capsys, monkeypatch, tmp_path):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def anchors(page):
+    """As GitHub makes them from headings."""
+    prose = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.+)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_the_api_page_is_complete_and_anchors_lead_to_headings():
+    import_module("eventx_spacy.pipeline")  # registers the factories and architectures
+    factories = {name for name in spacy.registry.factories.get_all() if name.startswith("eventx_")}
+    architectures = {n for n in spacy.registry.architectures.get_all() if n.startswith("eventx.")}
+    declared = re.findall(r"^ +(eventx\.[\w.]+) =", (ROOT / "setup.cfg").read_text("utf-8"), re.M)
+    assert "eventx_values" in factories and "eventx.TableTagger.v1" in architectures
+    listed = re.findall(r"`([\w.]+)[`(]", (ROOT / "docs/api.md").read_text("utf-8"))
+    assert {*eventx_spacy.__all__, *factories, *architectures, *declared} - {*listed} == set()
+
+    links = [
+        (page, target, anchor)
+        for page in PAGES
+        for target, anchor in re.findall(
+            r"\]\((?!https?:)([^)#]*)#([^)]+)\)", page.read_text("utf-8")
+        )
+    ]
+    broken = [
+        f"{page.relative_to(ROOT)}: {target}#{anchor}"
+        for page, target, anchor in links
+        if anchor not in anchors(page.parent / target if target else page)
+    ]
+    assert links and broken == []
 
 
 @pytest.mark.slow
