@@ -141,7 +141,7 @@ def test_the_config_fits_and_a_correction_wins(tasks, tmp_path):
     path.write_text(json.dumps(written))
     found, _ = read("label_studio", path)
     assert [(e["type"], e["status"]) for e in found[0]["events"]] == [("裁员", "happened")]
-    assert found[1]["id"] == 2 and "events" not in found[1]
+    assert [(data["id"], "events" in data) for data in found[1:]] == [(2, False), ("丙", False)]
 
 
 @pytest.mark.parametrize(

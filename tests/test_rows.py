@@ -329,3 +329,12 @@ def test_show_and_render_filter(command, eventx, model, tmp_path):
 def test_a_misspelt_type_stops_extraction(extract):
     result = extract("-", "--types", "投资,转让股", stdin="青川".encode())
     assert (result.status, result.out) == (1, "") and "Is it 转让?" in result.err
+
+
+@pytest.mark.parametrize(("status", "shown"), [("planned", "计划"), ("happened", "已发生")])
+def test_a_record_is_a_plan_if_the_event_on_its_figure_is(status, shown):
+    data = document(
+        ("EquityUnderweight", {"EquityHolder": "林望舒", "TradedShares": "100万股"}),
+        ("减持", {"Subject": "林望舒", "Quantity": "100万股", "status": status}),
+    )
+    assert cells(data, "类型", "状态", "数量") == [("减持", shown, 1_000_000)]

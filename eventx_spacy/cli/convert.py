@@ -97,6 +97,7 @@ def _counted(documents: Iterable[Json], counts: Counter[str]) -> Iterator[Json]:
                 len(item.get("arguments", ())) for item in data.get(layer) or ()
             )
         counts["documents that are not annotated"] += not splitting.is_labelled(data)
+        counts["documents with no event"] += data.get("events") == [] and not data.get("records")
         yield data
 
 

@@ -35,11 +35,14 @@ def read(source: Source) -> Iterator[Located]:
 def _versions(source: Source) -> Iterator[tuple[str, Located]]:
     for path in source.files(".json"):
         tasks, votes = [], Counter[str]()
-        for number, given in enumerate(source.json_array(path), 1):
+        items = source.json_array(path)
+        # Our own file reads back. In an export, a prediction that nobody has seen is no label.
+        is_ours = not any(isinstance(item, dict) and "annotations" in item for item in items)
+        for number, given in enumerate(items, 1):
             with expecting("Label Studio", f"{path}: item {number}"):
                 # A task that is yet to be imported has no id.
                 id_ = given.get("id", number) if "data" in given else given["id"]
-                tasks.append(_task(given, f"{path}: task {id_}", id_, source))
+                tasks.append(_task(given, f"{path}: task {id_}", id_, source, is_ours))
                 votes.update(_text_votes(tasks[-1]))
         for task in tasks:
             with expecting("Label Studio", task.place):
@@ -47,7 +50,7 @@ def _versions(source: Source) -> Iterator[tuple[str, Located]]:
                 yield task.member or "", Located(task.place, data)
 
 
-def _task(given: Json, place: str, id_: object, source: Source) -> _Task:
+def _task(given: Json, place: str, id_: object, source: Source, is_ours: bool) -> _Task:
     if not isinstance(given.get("data"), dict):
         values = [v for field in given.values() if isinstance(field, list) for v in field]
         results = [
@@ -63,7 +66,7 @@ def _task(given: Json, place: str, id_: object, source: Source) -> _Task:
     done = [annotation for annotation in annotations if not annotation.get("was_cancelled")]
     done.sort(key=lambda annotation: not annotation.get("ground_truth"))
     source.skipped["annotations after a task's first or its ground truth"] += len(done[1:])
-    if not annotations:
+    if is_ours and not annotations:
         predictions = [p for p in given.get("predictions") or () if isinstance(p, dict)]
         done = [p for p in predictions if p.get("model_version") == _MODEL]
         source.repaired["tasks that nobody has annotated, read from our predictions"] += bool(done)

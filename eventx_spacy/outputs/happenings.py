@@ -241,13 +241,27 @@ def _buy_backs(records: list[Happening], text: str) -> list[Happening]:
     return kept
 
 
+def _mark_plans(records: list[Happening], events: list[Happening]) -> None:
+    """A record has no status. It is a plan if the events that give its figures all are."""
+    statuses = defaultdict(set)
+    for event in events:
+        for said in event.of(*FIGURES):
+            statuses[event.type, said.key].add(event.status)
+    for record in records:
+        told_as = {s for said in record.of(*FIGURES) for s in statuses[record.type, said.key]}
+        if told_as == {"planned"}:
+            record.status = "planned"
+
+
 def happenings(data: Json) -> list[Happening]:
     """Records first, and then the events that no record covers, in text order."""
     everything = list(told(data))
     found = [one for one in everything if one.is_record]
     events = everything[len(found) :]
-    totals = set(_buy_backs([one for one in found if one.type == "回购"], data["text"]))
-    found = [one for one in found if one.type != "回购" or one in totals]
+    _mark_plans(found, events)
+    bought = [one for one in found if (one.type, one.status) == ("回购", "happened")]
+    steps = set(bought) - set(_buy_backs(bought, data["text"]))
+    found = [one for one in found if one not in steps]
     groups = DisjointSet(range(len(events)))
     for link in data.get("relations") or ():
         if link["type"] == SAME:

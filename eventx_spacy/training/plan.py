@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..annotations import links
 from ..annotations.validate import Json
+from ..text import TextView
 
 
 class Part(NamedTuple):
@@ -42,6 +43,20 @@ TEMPORAL = Part("temporal_links", "temporal_linker", "relations", _has_links(lin
 OTHER = Part("other_links", "temporal_linker", "relations", _has_links(links.OTHER))
 CAUSAL = Part("causal_links", "causal_tagger", "relations", _has_links(links.CAUSAL))
 RECORDS = Part("records", "record_decoder", "records", lambda data: bool(data.get("records")))
+
+
+def reaches_across(documents: Sequence[Json]) -> bool:
+    """Whether more than a stray few stated arguments lie outside their trigger's sentence."""
+    apart = []
+    for data in documents:
+        view = TextView(data["text"])
+        for event in data.get("events") or ():
+            stated = (a for a in event.get("arguments", ()) if a.get("filled_from") is None)
+            home, *own = (
+                view.sentence_of(m["start"], m["end"]) for m in (event["trigger"], *stated)
+            )
+            apart += [sentence != home for sentence in own]
+    return sum(apart) > 0.02 * len(apart)
 
 
 def parts_for(documents: Sequence[Json]) -> list[Part]:

@@ -22,7 +22,7 @@ from .assemble import event_pipes, extend
 from .background import Kinship, background, kinship
 from .held_out import write_linked
 from .loop import train_component
-from .plan import CAUSAL, OTHER, RECORDS, TABLE, TEMPORAL, TRIGGERS, Part, parts_for
+from .plan import CAUSAL, OTHER, RECORDS, TABLE, TEMPORAL, TRIGGERS, Part, parts_for, reaches_across
 
 _FEWEST_STEPS, _SMALLEST_BATCH = 120, 400
 # The folder of configs for an encoder, by its architecture or the name of its model.
@@ -95,6 +95,8 @@ class Recipe:
             config["nlp"] |= {"lang": self.lang, "tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}
         if self.base and "syntax" in config["paths"]:
             config["paths"]["syntax"] = self.base_name
+        if part == TABLE and reaches_across(self.documents):
+            config["components"][name].setdefault("across_sentences", True)
         if part == OTHER:
             scorer = default_scorer("other_link")
             config["components"][name] |= {"family": links.OTHER, "scorer": scorer}
