@@ -101,11 +101,6 @@ def gather(vectors: Tensor, indices: Tensor) -> Tensor:
     return vectors.index_select(0, indices.flatten()).view(*indices.shape, *vectors.shape[1:])
 
 
-def joined(parts: Sequence[Tensor]) -> Tensor:
-    """`torch.cat`, which would copy even a single part."""
-    return parts[0] if len(parts) == 1 else torch.cat(list(parts))
-
-
 def segment_max(vectors: Tensor, owner: Tensor, segments: int) -> Tensor:
     """The maximum of the rows of each segment: (rows, width) to (segments, width)."""
     empty = vectors.new_zeros(segments, vectors.shape[1])

@@ -20,12 +20,12 @@ from torch import Tensor, nn
 
 from ..batching import by_size
 from ..encoders import Encoder
-from ..layers.ragged import Layout, joined
+from ..layers.ragged import Layout
 from ..shims import attach, module_of
 from ..threads import spread
 from .schema import Schema
 
-CHARACTERS_AT_ONCE = 16_000
+CHARACTERS_AT_ONCE = 8_000
 _SMALLEST_PIECE, _LARGEST_PIECE = 500, 7_000
 
 
@@ -94,6 +94,19 @@ def predict(model: Model, items: Sequence[Item]) -> list[Any]:
     return [by_item[id(item)] for item in items]
 
 
+def _encoded(encoder: Encoder, texts: list[str]) -> Tensor:
+    """A part at a time: an item can be a whole document, and encoding takes many times its size."""
+    parts = map(encoder.predict, by_size(texts, len, CHARACTERS_AT_ONCE))
+    first, size = next(parts), sum(map(len, texts))
+    if len(first) == size:
+        return first
+    vectors, done = first.new_empty(size, first.shape[1]), 0
+    for part in chain([first], parts):
+        vectors[done : done + len(part)] = part
+        done += len(part)
+    return vectors
+
+
 def _forward(model: Model, items: Sequence[Item], is_train: bool) -> tuple[Any, Callable]:
     network = module_of(model)
     if network.training != is_train:
@@ -102,10 +115,7 @@ def _forward(model: Model, items: Sequence[Item], is_train: bool) -> tuple[Any, 
     encoder, lengths = model.get_ref("encoder"), [len(text) for text in texts]
     if not is_train:
         with torch.inference_mode():
-            # One item can be a whole document, and an encoder's working memory is many times
-            # that of its output.
-            parts = by_size(texts, len, CHARACTERS_AT_ONCE)
-            vectors = joined([encoder.predict(part) for part in parts])
+            vectors = _encoded(encoder, texts)
             layout = Layout(lengths, device=vectors.device)
             return network.predict(vectors, layout, items), lambda _: None
     with torch.enable_grad(), fast_precision():

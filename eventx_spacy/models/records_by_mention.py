@@ -15,7 +15,7 @@ from ..batching import by_size
 from ..encoders import Encoder
 from ..layers.distances import DistanceEmbedding
 from ..layers.lstm import BiLSTM
-from ..layers.ragged import Layout, gather, joined
+from ..layers.ragged import Layout, gather
 from .bridge import CHARACTERS_AT_ONCE, on_encoder
 from .records import NEAREST, Document, RecordNetwork, Report, Round
 from .schema import Schema
@@ -45,13 +45,13 @@ class MentionNetwork(RecordNetwork):
     def refined(self, vectors: Tensor, layout: Layout) -> Tensor:
         # A layer's working memory is many times its output, and an item is a whole document.
         runs = list(by_size(layout.lengths.tolist(), int, CHARACTERS_AT_ONCE))
-        parts = []
-        for part, lengths in zip(vectors.split(list(map(sum, runs))), runs, strict=True):
-            run = Layout(lengths, device=layout.device)
+        parts, in_place = [], torch.is_inference_mode_enabled()
+        for given, lengths in zip(vectors.split(list(map(sum, runs))), runs, strict=True):
+            part, run = given, Layout(lengths, device=layout.device)
             for layer in self.own:
                 part = layer(part, run)
-            parts.append(part)
-        return joined(parts)
+            parts.append(given.copy_(part) if in_place else part)
+        return vectors if in_place else torch.cat(parts)
 
     def proposals(self, report: Report) -> list[list[tuple[int, int]]]:
         found = super().proposals(report)

@@ -1,5 +1,8 @@
 """Step a model's weights, and `eventx.Muon.v1`: an optimizer that needs fewer passes than Adam."""
 
+import ctypes
+import platform
+from itertools import count
 from typing import Any
 
 import torch
@@ -12,6 +15,9 @@ from ..encoders.shared import reader_of
 from ..shims import module_of
 
 Key = tuple[int, str]
+
+_UPDATES_BETWEEN_TRIMS = 20
+_updates = count(1)
 
 
 class Muon(Optimizer):
@@ -68,6 +74,12 @@ def hidden_matrices(module: nn.Module) -> set[str]:
     }
 
 
+def _return_freed_memory() -> None:
+    """torch's aligned blocks leave holes in glibc's heap, megabytes a step, which it would keep."""
+    if next(_updates) % _UPDATES_BETWEEN_TRIMS == 0 and platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def finish_update(model: Model, optimizer: Optimizer) -> None:
     """Step the weights. Layers under a `learn_rate_scale` learn that much more slowly."""
     reader = reader_of(model)
@@ -98,3 +110,4 @@ def finish_update(model: Model, optimizer: Optimizer) -> None:
 
     for root in models:
         root.finish_update(step)  # type: ignore[arg-type]
+    _return_freed_memory()
