@@ -16,7 +16,7 @@ test: $(DEV_INSTALLED)
 
 # Also needs Chromium on PATH, and zh_core_web_sm: see docs/architecture.md.
 test-all: $(DEV_INSTALLED)
-	$(BIN)/pip install -q -e ".[ltp,ray]" "spacy-pkuseg>=1"
+	$(BIN)/pip install -q -e ".[ltp,ray,recipe]" "spacy-pkuseg>=1"
 	$(BIN)/python -c "import zh_core_web_sm" 2>/dev/null || $(BIN)/python -m spacy download zh_core_web_sm
 	$(BIN)/pytest
 

@@ -117,6 +117,12 @@ def test_bilstm_predicts_with_the_weights_that_it_has_now():
     assert torch.allclose(predict(), other(*given), atol=1e-5)
 
 
+def test_rival_spans_of_a_teacher_add_up_where_they_agree():
+    spans = [Scored(0, 0, 3, 0.25), Scored(0, 1, 3, 0.5)]
+    starts, ends, inside = pointer_targets([spans], Layout([3], device=CPU), 1)[:, 0].T.tolist()
+    assert (starts, ends, inside) == ([0.25, 0.5, 0], [0, 0, 0.75], [0.25, 0.75, 0.75])
+
+
 def test_dropout_drops_its_share_and_keeps_the_mean():
     dropped = Dropout(0.25)(torch.ones(201, 99))
     assert (dropped == 0).float().mean() == pytest.approx(0.25, abs=0.01)

@@ -9,7 +9,9 @@ import spacy
 
 from eventx_spacy import causal_chains, to_dict
 from eventx_spacy.annotations.validate import validate
+from eventx_spacy.corpora import read_corpus
 from eventx_spacy.outputs.catalogue import catalogue
+from eventx_spacy.scoring import Scores, event_types
 
 from .samples import DATA, ROOT, without_scores
 
@@ -18,6 +20,8 @@ FINANCE, ACCIDENT, NOTICE = (
     p.read_text("utf-8") for p in sorted((ROOT / "assets/examples").iterdir())
 )
 PLAIN = HARD[0]["text"]
+# Model-written and model-labelled. Nothing was trained or tuned on them.
+OWN = read_corpus(DATA / "own_passages.jsonl")
 
 
 @pytest.fixture(scope="module")
@@ -45,10 +49,18 @@ def test_hard_texts(ready, finance, case):
     assert triggers <= set(facts(to_dict(ready(case["text"]))["events"]))
 
 
+def test_the_weights_hold_their_floor(ready):
+    found = map(to_dict, ready.pipe(data["text"] for data in OWN))
+    totals = Scores(zip(OWN, found, strict=True), event_types(OWN)).totals
+    floors = {"trigger": 0.85, "argument_any": 0.75, "causal_pair": 0.6}
+    assert {name: totals[name].f for name, least in floors.items() if totals[name].f < least} == {}
+
+
 @pytest.mark.timeout(180)
 def test_alone_in_a_batch_and_in_two_processes(ready):
-    texts = [FINANCE, "", ACCIDENT, NOTICE, PLAIN]
+    texts = [FINANCE, "", ACCIDENT, NOTICE, PLAIN, *(data["text"] for data in OWN[:30])]
     alone = [without_scores(to_dict(ready(text))) for text in texts]
+    assert all(any(data[layer] for data in alone) for layer in ("events", "relations", "records"))
     for options in ({}, {"n_process": 2, "batch_size": 2}):
         assert [without_scores(to_dict(doc)) for doc in ready.pipe(texts, **options)] == alone
 
@@ -56,7 +68,7 @@ def test_alone_in_a_batch_and_in_two_processes(ready):
 def test_a_second_run_changes_nothing(ready):
     for text in (FINANCE, ACCIDENT, NOTICE):
         once = to_dict(doc := ready(text))
-        assert to_dict(ready(doc)) == once
+        assert once["events"] and to_dict(ready(doc)) == once
 
 
 def test_wrapped_lines_change_no_tag_head_or_sentence(ready):

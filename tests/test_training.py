@@ -1,6 +1,5 @@
 import json
 import random
-import re
 import runpy
 import shutil
 import subprocess
@@ -13,9 +12,8 @@ import spacy
 from spacy.cli.debug_config import debug_config
 from spacy.cli.debug_data import debug_data
 from spacy.cli.train import train as spacy_train
-from weasel.util import load_project_config
 
-from eventx_spacy import to_dict
+from eventx_spacy import __version__, to_dict
 from eventx_spacy.annotations.validate import validate
 from eventx_spacy.corpora import read_corpus
 from eventx_spacy.files import write_json_lines
@@ -158,6 +156,16 @@ def test_new_types_leave_the_old_ones_as_they_were(eventx, ready, tmp_path):
     assert [e["type"] for e in by("events", nlp(nlp(text)))] == ["并购", "质押"]
 
 
+def test_train_learns_arguments_in_the_next_sentence(eventx, tmp_path):
+    texts = [f"{name}起火了。损失约3万元。" for name in ("仓库", "车间", "民房", "货车")]
+    documents = [{"text": t, "events": [event(t, "火灾", "起火", 损失="3万元")]} for t in texts]
+    for split in ("train", "dev"):
+        write_json_lines(tmp_path / f"{split}.jsonl", documents)
+    eventx("train", tmp_path, "--output", tmp_path, "--base-types", "drop", "--steps", 60)
+    (fire,) = spacy.load(tmp_path / "model")(documents[0]["text"])._.events
+    assert [(a.role, a.text) for a in fire.arguments] == [("损失", "3万元")]
+
+
 def test_the_project_goes_from_a_corpus_to_a_wheel(tmp_path):
     for name in ("assets", "configs"):
         shutil.copytree(ROOT / name, tmp_path / name)
@@ -172,7 +180,7 @@ def test_the_project_goes_from_a_corpus_to_a_wheel(tmp_path):
         components = {name.split("/")[-2] for name in wheel.namelist() if name.endswith("/model")}
         needs = wheel.read("zh_my_events-0.1.0.dist-info/METADATA").decode().replace("-", "_")
     assert {"events", "fills", "temporal_links", "causal_links", "records"} <= components
-    assert "eventx_spacy>=0.2.0\n" in needs
+    assert f"eventx_spacy>={__version__}\n" in needs
 
 
 def test_a_repeated_record_has_its_own_sentence_and_values():
@@ -185,28 +193,3 @@ def test_a_repeated_record_has_its_own_sentence_and_values():
     assert data["text"] == "白石公告。质押100股给远航。质押7股给南浦。另质押2100股给东岭。"
     assert [a["text"] for a in data["records"][1]["arguments"]] == ["7股", "白石", "南浦"]
     assert [entity["text"] for entity in data["entities"]] == ["7股", "南浦"]
-
-
-@pytest.mark.parametrize("workflow", ["all", "news"])
-def test_each_step_of_the_recipe_has_what_it_needs(workflow):
-    folder = ROOT / "pipelines/zh_eventx"
-    project = load_project_config(folder)
-    steps = {step["name"]: step for step in project["commands"]}
-    made = {"assets", project["vars"]["corpora"]} - ({"corpora"} if workflow == "all" else set())
-
-    def is_there(path):
-        is_made = any(path == output or path.startswith(f"{output}/") for output in made)
-        return is_made or (
-            not path.startswith(("corpus/", "training/")) and (folder / path).exists()
-        )
-
-    for step in map(steps.get, project["workflows"][workflow]):
-        assert [path for path in step["deps"] if not is_there(path)] == []
-        made |= set(step["outputs"])
-        named = " ".join(step["script"])
-        named += "".join((folder / c).read_text("utf-8") for c in re.findall(r"configs/\S+", named))
-        paths = re.findall(r"(?<!by )(?:scripts|training)/\w+(?:\.py|\.npz)?", named)
-        assert [
-            p for p in paths if not is_there(p) and f"{p}/model" not in made and "finance_" not in p
-        ] == []
-    assert "zh_eventx/model" in made

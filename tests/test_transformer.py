@@ -13,7 +13,7 @@ from .samples import COMPONENTS, NEWS, NOTICES, OVERLAPS, ROOT, TABLE, without_s
 
 def make_bert(folder, longest=512):
     chars = sorted({char for data in (*OVERLAPS, *NEWS, *NOTICES) for char in data["text"]})
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "2019", *chars]
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "[unused1]", "2019", *chars]
     vocab = {piece: i for i, piece in enumerate(pieces)}
     BertTokenizer(vocab=vocab, model_max_length=longest).save_pretrained(folder)
     shape = {

@@ -1,23 +1,22 @@
 """`eventx show` and `eventx render`: results for people to read."""
 
-import itertools
 from collections.abc import Iterator
-from functools import cache
+from itertools import chain, groupby, starmap
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..annotations import Event, annotate, store, to_dict
+from ..annotations import Event, annotate, store
 from ..annotations.schema import LAYERS
-from ..annotations.validate import validate
+from ..annotations.validate import Json, validate
+from ..documents.decoding import Located
 from ..documents.fields import Fields
 from ..documents.reading import Reader
 from ..documents.results import is_extracted, is_page
-from ..engines.extractor import Extractor, as_doc
+from ..engines.extractor import Chunk, Extractor, chunks_of
 from ..errors import EventxError
 from ..files import replacing, reserved
 from ..loading import READY
@@ -60,25 +59,40 @@ def _is_for_people(path: Path) -> bool:
 
 
 def _docs(inputs: Inputs, extractor: Extractor, keep: Filter) -> Iterator[Doc]:
-    @cache
-    def nlp() -> Language:
-        keep.require_among([*seen, *(row["type"] for row in catalogue(extractor.nlp))])
-        return extractor.nlp
+    """Saved results as they are, and other documents as the model reads them."""
 
-    tokenize, seen = CharacterTokenizer(Vocab()), set[str]()
-    for place, data in filter(None, inputs.documents()):
-        run = None if data.keys() & LAYERS else nlp()
+    def is_saved(located: Located | None) -> bool:
+        return bool(located and located.data.keys() & LAYERS)
+
+    def checked(place: str, data: Json) -> Json | EventxError:
         try:
-            if run:
-                data = to_dict(run(as_doc(run, data)))
+            validate(data)
+        except EventxError as error:
+            return EventxError(f"{place}: {error}")
+        known.update(i["type"] for name in ("events", "records") for i in data.get(name) or ())
+        return data
+
+    def extracted(chunk: Chunk) -> list[Json | EventxError]:
+        nonlocal has_run
+        if chunk and not has_run:
+            keep.require_among([*known, *(row["type"] for row in catalogue(extractor.nlp))])
+            has_run = True
+        return extractor.results(chunk) if chunk else []
+
+    tokenize, known, has_run = CharacterTokenizer(Vocab()), set[str](), False
+    for saved, run in groupby(inputs.documents(), is_saved):
+        results: Iterator[Json | EventxError]
+        if saved:
+            results = starmap(checked, filter(None, run))
+        else:
+            results = chain.from_iterable(map(extracted, chunks_of(run)))
+        for data in results:
+            if isinstance(data, EventxError):
+                inputs.report(data)
             else:
-                validate(data)
-                seen |= {i["type"] for name in ("events", "records") for i in data.get(name) or ()}
-            yield annotate(tokenize(data["text"]), keep(data))
-        except Exception as error:
-            inputs.report(EventxError(f"{place}: {error}"))
+                yield annotate(tokenize(data["text"]), keep(data))
     # Saved results come with no list of types, by which a misspelt one could be refused.
-    if not nlp.cache_info().currsize and (unseen := set(keep.types) - names_of(seen)):
+    if not has_run and (unseen := set(keep.types) - names_of(known)):
         tell(f"Warning: no document has anything of type {', '.join(sorted(unseen))}")
 
 
@@ -130,7 +144,7 @@ def _print_doc(doc: Doc) -> None:
         for event in events
     )
     print_table(f"Events in {name}", ["type", "trigger", "status", "score", "arguments"], rows)
-    chains = ([" → ".join(map(_in_chain, chain))] for chain in causal_chains(doc))
+    chains = ([" → ".join(map(_in_chain, path))] for path in causal_chains(doc))
     print_table("", ["causal chains"], chains)
     for kind, roles, records in page.record_tables(doc):
         # A record has too many roles to fit across a terminal, so records are the columns.
@@ -169,9 +183,7 @@ def render(
     with reserved(output):
         docs = _docs(inputs, extractor_of(model, exclude, enable, define, examples), keep)
         first = next(docs, None)
-        html = page.render(itertools.chain([] if first is None else [first], docs)).encode(
-            "utf-8", "replace"
-        )
+        html = page.render(chain([] if first is None else [first], docs)).encode("utf-8", "replace")
         if inputs.errors and (first is None or not inputs.has_text):
             raise typer.Exit(1)
         if output is None:

@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import groupby
 
 from spacy.language import Language
-from spacy.tokens import Doc
 
 from .. import __version__
 from ..annotations import annotate, to_dict
@@ -43,10 +42,6 @@ def chunks_of(documents: Iterable[Located | None]) -> Iterator[Chunk]:
         )
 
 
-def as_doc(nlp: Language, data: Json) -> Doc:
-    return annotate(nlp.make_doc(data["text"]), as_input(data))
-
-
 @dataclass
 class Extractor:
     """The pipeline is loaded at first use, once in each process."""
@@ -80,7 +75,8 @@ class Extractor:
     def results(self, chunk: Chunk) -> list[Json | EventxError]:
         nlp = self.nlp
         try:
-            return [to_dict(doc) for doc in nlp.pipe(as_doc(nlp, data) for _, data in chunk)]
+            docs = (annotate(nlp.make_doc(data["text"]), as_input(data)) for _, data in chunk)
+            return list(map(to_dict, nlp.pipe(docs)))
         except Exception as error:
             if len(chunk) == 1:
                 return [EventxError(f"{chunk[0].place}: {error!r}")]

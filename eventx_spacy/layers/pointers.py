@@ -25,13 +25,17 @@ class Scored(NamedTuple):
 
 
 def pointer_targets(spans: Iterable[Iterable[Scored]], layout: Layout, labels: int) -> Tensor:
-    """(positions, labels, 3) from the spans of each sequence. A span's score is its target."""
+    """(positions, labels, 3) from the spans of each sequence.
+
+    A span's score is its target. Those of a teacher's rival spans add up where they agree.
+    """
     table = np.zeros((layout.lengths.sum(), labels, POINTERS), dtype=np.float32)
     for offset, found in zip(layout.starts.tolist(), spans, strict=True):
         for label, start, end, score in found:
-            table[offset + start, label, START] = table[offset + end - 1, label, END] = score
-            table[offset + start : offset + end, label, INSIDE] = score
-    return torch.as_tensor(table, device=layout.device)
+            table[offset + start, label, START] += score
+            table[offset + end - 1, label, END] += score
+            table[offset + start : offset + end, label, INSIDE] += score
+    return torch.as_tensor(table, device=layout.device).clamp_(max=1)
 
 
 def pointer_loss(logits: Tensor, targets: Tensor, *, smoothing: float = 0.0) -> Tensor:

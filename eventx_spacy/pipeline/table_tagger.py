@@ -155,8 +155,9 @@ class TableTagger(FinderPipe[Table]):
                     where = "too far from" if self.across_sentences else "outside"
                     lost[f"arguments {where} their trigger's sentence"] += 1
         merged = sorted(set().union(*by_event))
-        kept = without_overlaps(merged)
-        lost["arguments that overlap another in their role"] += len(merged) - len(kept)
+        surest = {span[:3]: span for span in merged}.values()
+        kept = list(surest) if gold.soft else without_overlaps(merged)
+        lost["arguments that overlap another in their role"] += len(surest) - len(kept)
         several = len(events) > 1 and {*map(frozenset, share_out(kept))} == {
             *map(frozenset, by_event)
         }

@@ -90,11 +90,13 @@ def main(
     labelled: Path,
     syntax: str,
     others: list[Path],
-    remixed: int = 1_200_000,
+    times: float = 2,
     per_file: int = 200_000,
 ) -> None:
+    """The remixes are TIMES as long as the labelled text."""
     random.seed(0)
     documents = list(srsly.read_jsonl(labelled))
+    remixed = int(times * sum(len(data["text"]) for data in documents))
     texts = list(reworded(list(spliced(documents, remixed)), syntax))
     texts += with_triggers(others, documents, per_file)
     random.shuffle(texts)
