@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .outputs.page import render
     from .outputs.rows import to_rows
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "Argument",

@@ -13,8 +13,6 @@ import spacy
 import srsly
 from weasel.util import load_project_config
 
-from eventx_spacy.encoders.shared import reader_of
-
 from . import stand_ins
 from .samples import ROOT
 from .test_transformer import make_bert
@@ -69,8 +67,7 @@ def test_it_runs_whole_on_stand_ins(ready, tmp_path):
     assert (nlp.component_names, nlp.disabled) == (ready.component_names, ready.disabled)
     assert nlp.get_pipe("finance_events").labels == ("收购",)
     (own,), (shipped,) = (
-        {reader_of(pipe.model).digest for _, pipe in one.components if hasattr(pipe, "model")}
-        for one in (nlp, ready)
+        {path.name for path in (one.path / "shared_encoders").iterdir()} for one in (nlp, ready)
     )
     assert own != shipped
     figures = json.loads((project / "training/figures/fewfc.json").read_bytes())

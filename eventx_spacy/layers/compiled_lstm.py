@@ -15,7 +15,7 @@ from .ragged import Layout
 
 _NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
 # A group of this many cells keeps its gates in the processor's cache.
-_GROUP_CELLS, _GROUP_WASTE = 800, 60
+_GROUP_CELLS, _GROUP_WASTE = 1200, 60
 _GRAPH = """
 <ir_version: 9, opset_import: ["": 17]>
 bilstm (float[?, ?] vectors, int64[?, ?] cells, int32[?] lengths) => (float[?, ?, ?, ?] states) {{

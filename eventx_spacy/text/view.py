@@ -1,6 +1,7 @@
 """The text as models read it, with a map back to the user's offsets."""
 
 import re
+from array import array
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import pairwise
@@ -46,13 +47,15 @@ class TextView:
             done = end
         self.source = source
         self.text = "".join(pieces) + folded[done:]
-        self.offsets = np.flatnonzero(keep)
+        # The same memory twice: one by one, an array's items are several times quicker to read.
+        self._offsets = array("q", np.flatnonzero(keep).astype(np.int64).tobytes())
+        self.offsets = np.frombuffer(self._offsets, dtype=np.int64)
         # Where each paragraph but the first begins.
         self.paragraph_starts: list[int] = self.offsets.searchsorted(ends).tolist()
 
     @cached_property
     def sentences(self) -> list[tuple[int, int]]:
-        ends = sentence_ends(self.text, lambda i: self.source[self.offsets[i]])
+        ends = sentence_ends(self.text, lambda i: self.source[self._offsets[i]])
         cuts = sorted({0, *ends, *self.paragraph_starts, len(self.text)})
         trimmed = ((start + (self.text[start] == " "), end) for start, end in pairwise(cuts))
         return [(start, end) for start, end in trimmed if start < end]
@@ -92,12 +95,11 @@ class TextView:
         return start, end
 
     def to_source(self, start: int, end: int) -> tuple[int, int]:
-        return self.offsets.item(start), self.offsets.item(end - 1) + 1
+        return self._offsets[start], self._offsets[end - 1] + 1
 
     def to_view(self, start: int, end: int) -> tuple[int, int]:
         """The span in the view. It is empty if the view skips all of its characters."""
-        offsets = self.offsets.data  # whose items are plain numbers, and so quick to compare
-        first, last = bisect_left(offsets, start), bisect_left(offsets, end)
+        first, last = bisect_left(self._offsets, start), bisect_left(self._offsets, end)
         first += first < last and self.text[first] == " "
         last -= first < last and self.text[last - 1] == " "
         return first, last

@@ -1,7 +1,7 @@
 title: "How the weights of zh_eventx are made"
 description: >-
   `spacy project assets` and `spacy project run all` go from the public corpora to zh_eventx/model,
-  and its figures. `news` does the same from the folder `corpora`.
+  and its figures. `news` starts from the folder `corpora`, and keeps finance_events as it is.
   It needs `pip install "../..[recipe]"`. See ../../docs/rebuilding.md.
 
 vars:
@@ -30,8 +30,8 @@ assets:
   - {dest: assets/chinese_tdt.zip, url: "https://codeload.github.com/yuchenz/structured_temporal_relations_corpus/zip/a546b10"}
 
 workflows:
-  all: [pick, convert, words, trees, syntax, begin, distil, shared-syntax, final, triggers, defined, finance-teachers, teach, finance, link-corpus, links, tellings, records, records-again, assemble, tune, figures]
-  news: [convert, words, trees, syntax, begin, distil, shared-syntax, final, triggers, defined, finance-teachers, teach, finance, link-corpus, links, tellings, records, records-again, assemble, tune, figures]
+  all: [pick, convert, words, trees, syntax, background, finance-teachers, finance, begin, distil, shared-syntax, final, triggers, defined, link-corpus, links, tellings, records, records-again, assemble, tune, figures]
+  news: [convert, words, keep, trees, syntax, begin, distil, shared-syntax, final, triggers, defined, link-corpus, links, tellings, records, records-again, assemble, tune, figures]
 
 commands:
   - name: pick
@@ -55,6 +55,12 @@ commands:
     deps: [corpus/news/articles.jsonl]
     outputs: [training/words.npz]
 
+  - name: keep
+    help: "Take finance_events from the shipped pipeline"
+    script: ["python scripts/keep_finance.py zh_eventx/model training/finance_events/model"]
+    deps: [zh_eventx/model]
+    outputs: [training/finance_events/model]
+
   - name: trees
     help: "Have zh_core_web_sm, which must be installed, tag and parse some sentences"
     script:
@@ -68,6 +74,29 @@ commands:
     script: ["python -m eventx_spacy train-component configs/syntax.cfg --output training/syntax ${vars.overrides}"]
     deps: [configs/syntax.cfg, corpus/syntax]
     outputs: [training/syntax/model]
+
+  - name: background
+    help: "Write the text that has no financial event"
+    script: ["python scripts/make_background.py corpus"]
+    deps: [corpus/tdt.jsonl, corpus/fewfc, corpus/cec, corpus/chfinann]
+    outputs: [corpus/quiet_events.jsonl]
+
+  - name: finance-teachers
+    help: "Train three table taggers on FewFC, two compact ones and BERT, and have them label remixes"
+    script:
+      - "python -m eventx_spacy train-component configs/finance_first.cfg --output training/finance_first ${vars.overrides}"
+      - "python -m eventx_spacy train-component configs/finance_second.cfg --output training/finance_second ${vars.overrides}"
+      - "python -m eventx_spacy train-component configs/finance_bert.cfg --output training/finance_bert --components.events.model.encoder.name ${vars.bert} ${vars.overrides}"
+      - "python scripts/remix_texts.py corpus/remixed.jsonl corpus/fewfc/train/fewfc.jsonl training/syntax/model corpus/chfinann/train/chfinann.jsonl corpus/tdt.jsonl corpus/cec/train/cec.jsonl corpus/cec/train/ceec.jsonl"
+      - "python scripts/teach.py corpus/taught.jsonl corpus/remixed.jsonl training/finance_bert/model=0.5 training/finance_second/model=0.3 training/finance_first/model=0.2"
+    deps: [configs/finance_first.cfg, configs/finance_second.cfg, configs/finance_bert.cfg, corpus/fewfc, corpus/quiet_events.jsonl, training/syntax/model]
+    outputs: [corpus/taught.jsonl, training/finance_first/model, training/finance_second/model, training/finance_bert/model]
+
+  - name: finance
+    help: "Train finance_events on FewFC and on its teachers' labels"
+    script: ["python -m eventx_spacy train-component configs/finance_events.cfg --output training/finance_events ${vars.overrides}"]
+    deps: [configs/finance_events.cfg, corpus/taught.jsonl, training/finance_second/model]
+    outputs: [training/finance_events/model]
 
   - name: begin
     help: "Make the student: the shared encoder, and the four networks that are distilled with it"
@@ -113,34 +142,6 @@ commands:
     deps: [configs/defined_triggers.cfg, configs/defined_arguments.cfg, scripts/make_compounds.py, corpus/news, labels/open_types.jsonl, training/final/model, training/syntax/model]
     outputs: [training/defined_triggers/model, training/defined_arguments/model]
 
-  - name: finance-teachers
-    help: "Train three table taggers on FewFC, two compact ones and BERT, and have them teach a fourth"
-    script:
-      - "python scripts/make_background.py corpus"
-      - "python -m eventx_spacy train-component configs/finance_first.cfg --output training/finance_first ${vars.overrides}"
-      - "python -m eventx_spacy train-component configs/finance_second.cfg --output training/finance_second ${vars.overrides}"
-      - "python -m eventx_spacy train-component configs/finance_bert.cfg --output training/finance_bert --components.events.model.encoder.name ${vars.bert} ${vars.overrides}"
-      - "python scripts/remix_texts.py corpus/remixed_first.jsonl corpus/fewfc/train/fewfc.jsonl training/syntax/model corpus/chfinann/train/chfinann.jsonl corpus/tdt.jsonl corpus/cec/train/cec.jsonl corpus/cec/train/ceec.jsonl"
-      - "python scripts/teach.py corpus/taught_first.jsonl corpus/remixed_first.jsonl training/finance_bert/model=0.5 training/finance_second/model=0.3 training/finance_first/model=0.2"
-      - "python -m eventx_spacy train-component configs/finance_compact.cfg --output training/finance_compact ${vars.overrides}"
-    deps: [configs/finance_first.cfg, configs/finance_second.cfg, configs/finance_bert.cfg, configs/finance_compact.cfg, corpus/tdt.jsonl, corpus/fewfc, corpus/cec, corpus/chfinann, training/syntax/model]
-    outputs: [corpus/quiet_events.jsonl, training/finance_first/model, training/finance_second/model, training/finance_bert/model, training/finance_compact/model]
-
-  - name: teach
-    help: "Train one more, with its own copy of the shared encoder. It and the fourth label remixes of FewFC"
-    script:
-      - "python -m eventx_spacy train-component configs/finance_joint.cfg --output training/finance_joint ${vars.overrides}"
-      - "python scripts/remix_texts.py corpus/remixed.jsonl corpus/fewfc/train/fewfc.jsonl training/syntax/model corpus/chfinann/train/chfinann.jsonl corpus/news/train/passages.jsonl corpus/cec/train/cec.jsonl --times 5"
-      - "python scripts/teach.py corpus/taught.jsonl corpus/remixed.jsonl training/finance_compact/model=1 training/finance_joint/model=1"
-    deps: [configs/finance_joint.cfg, corpus/fewfc, corpus/news, corpus/quiet_events.jsonl, training/final/model, training/finance_compact/model]
-    outputs: [corpus/taught.jsonl, training/finance_joint/model]
-
-  - name: finance
-    help: "Train finance_events on FewFC and on its teachers' labels"
-    script: ["python -m eventx_spacy train-component configs/finance_events.cfg --output training/finance_events ${vars.overrides}"]
-    deps: [configs/finance_events.cfg, corpus/taught.jsonl, training/finance_joint/model, training/shared_syntax/model]
-    outputs: [training/finance_events/model]
-
   - name: link-corpus
     help: "Put the gold links and fills on events as they are found"
     script: ["python scripts/make_link_corpus.py corpus training/distilled"]
@@ -182,7 +183,7 @@ commands:
   - name: tune
     help: "Calibrate the scores and choose the thresholds on dev, and write the shipped pipeline"
     script: ["python scripts/tune.py training/assembled corpus zh_eventx/model"]
-    deps: [training/assembled, corpus/news/dev, corpus/news/open, corpus/cec/dev, corpus/chfinann/dev, corpus/fewfc/dev, scripts/tune.py]
+    deps: [training/assembled, corpus/news/dev, corpus/news/open, corpus/cec/dev, corpus/chfinann/dev, scripts/tune.py]
     outputs: [zh_eventx/model]
 
   - name: figures

@@ -118,7 +118,7 @@ files:
         scene_roles: []
         across_paragraphs: false
       training: {max_steps: 1500, eval_frequency: 500}
-  # The first three teach finance_compact. That and finance_joint teach finance_events.
+  # The teachers of finance_events, and their student.
   finance_first: [table_tagger, compact, finance]
   finance_second:
     - table_tagger
@@ -137,32 +137,15 @@ files:
       paths: {train: corpus/fewfc/train, syntax: null}
       training: {max_steps: 2100, eval_frequency: 350, batcher: {swap: 0.3}}
       training.optimizer.learn_rate.warmup_steps: 120
-  finance_compact:
+  finance_events:
     - table_tagger
     - compact
     - finance
     - components.*: {threshold: 0.35, argument_threshold: 0.4, model: {dropout: 0.15, encoder: {dropout: 0.15}}}
       initialize.components.*.start_from: training/finance_second/model:events
-      paths.train: [corpus/fewfc/train, corpus/quiet_events.jsonl, corpus/taught_first.jsonl]
+      paths.train: [corpus/fewfc/train, corpus/quiet_events.jsonl, corpus/taught.jsonl]
       training: {max_steps: 5500, batcher: {size: 2500, swap: 0.0}}
       training.optimizer.learn_rate.initial_rate: 0.002
-  finance_joint:
-    - table_tagger
-    - finance
-    - components.*.model: {own_width: 128, dropout: 0.2}
-      components.*.model.encoder: {"@architectures": eventx.JointEncoder.v1, source: training/distilled, dropout: 0.2, character_dropout: 0.05}
-      initialize.components.*.start_from: training/final/model:news_arguments
-      training: {max_steps: 2000, eval_frequency: 400, batcher: {size: 2500}}
-      training.optimizer: {"@optimizers": eventx.Muon.v1, L2: 0.05}
-      training.optimizer.learn_rate: {"@schedules": eventx.WarmupLinear.v1, initial_rate: 0.0015, warmup_steps: 50, total_steps: "${training.max_steps}"}
-  finance_events:
-    - table_tagger
-    - finance
-    - on_frozen
-    - components.*: {threshold: 0.3, argument_threshold: 0.4, model: {own_width: 128, dropout: 0.05}}
-      initialize.components.*.start_from: training/finance_joint/model:events
-      paths: {train: [corpus/fewfc/train, corpus/quiet_events.jsonl, corpus/taught.jsonl], syntax: training/shared_syntax/model}
-      training: {max_steps: 3600, eval_frequency: 600}
   record_decoder:
     - record_decoder
     - on_frozen

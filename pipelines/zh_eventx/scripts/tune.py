@@ -37,17 +37,14 @@ PLAN = {
     },
     # Only CEC marks many fills. Its types are not ours, so its gold events are given.
     "cec/dev": {"argument_filler": ("filled", ["threshold"])},
-    "fewfc/dev": {
-        "finance_events": ("argument", ["calibration", "threshold", "argument_threshold"])
-    },
     "chfinann/dev": {
         "record_decoder": ("record", ["calibration", "threshold", "argument_threshold"])
     },
 }
 OPEN_TYPES = Path(__file__).resolve().parent.parent / "labels/open_types.jsonl"
-THRESHOLDS = np.arange(0.25, 0.61, 0.05).round(2).tolist()
+THRESHOLDS = np.arange(0.3, 0.61, 0.05).round(2).tolist()
 # Of the thresholds this near the best F1, the middle one is taken.
-TOLERANCE = 0.003
+TOLERANCE = 0.006
 EAGER = 0.1
 
 
