@@ -52,7 +52,7 @@ def test_hard_texts(ready, finance, case):
 def test_the_weights_hold_their_floor(ready):
     found = map(to_dict, ready.pipe(data["text"] for data in OWN))
     totals = Scores(zip(OWN, found, strict=True), event_types(OWN)).totals
-    floors = {"trigger": 0.85, "argument_any": 0.75, "causal_pair": 0.6}
+    floors = {"trigger": 0.87, "argument_any": 0.82, "causal_pair": 0.6}
     assert {name: totals[name].f for name, least in floors.items() if totals[name].f < least} == {}
 
 

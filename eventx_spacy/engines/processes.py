@@ -58,6 +58,8 @@ def in_processes(extractor: Extractor, chunks: Iterable[Chunk], processes: int) 
         # Waiting for the chunks in flight would invite a second Ctrl-C, which hangs the pool.
         for worker in set(multiprocessing.active_children()) - others:
             worker.terminate()
+        # The pool would wait for ever for the rest of a result that a worker was sending.
+        pool._result_queue._writer.close()  # type: ignore[attr-defined]
         raise
     finally:
         pool.shutdown(cancel_futures=True)
