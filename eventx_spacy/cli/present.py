@@ -60,6 +60,7 @@ def _is_for_people(path: Path) -> bool:
 
 def _docs(inputs: Inputs, extractor: Extractor, keep: Filter) -> Iterator[Doc]:
     """Saved results as they are, and other documents as the model reads them."""
+    tokenize, known, has_run = CharacterTokenizer(Vocab()), set[str](), False
 
     def is_saved(located: Located | None) -> bool:
         return bool(located and located.data.keys() & LAYERS)
@@ -79,7 +80,6 @@ def _docs(inputs: Inputs, extractor: Extractor, keep: Filter) -> Iterator[Doc]:
             has_run = True
         return extractor.results(chunk) if chunk else []
 
-    tokenize, known, has_run = CharacterTokenizer(Vocab()), set[str](), False
     for saved, run in groupby(inputs.documents(), is_saved):
         results: Iterator[Json | EventxError]
         if saved:
