@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
 
-from eventx_spacy.encoders.characters import hash_keys, table_vectors
+from eventx_spacy.encoders.characters import embed
 from eventx_spacy.layers.characters import CharacterEncoder
 from eventx_spacy.layers.ragged import Layout
 from eventx_spacy.text import TextView
@@ -86,7 +86,7 @@ def distil(lessons: list[tuple[list[str], Tensor]], epochs: int) -> CharacterEnc
             hidden = ["".join("\ufffd" if random.random() < 0.08 else c for c in t) for t in texts]
             layout = Layout([len(text) for text in texts], device=CPU)
             with torch.autocast("cpu"):
-                guess = head(student(table_vectors(hidden, CPU), hash_keys(hidden, CPU), layout))
+                guess = head(student.read(embed(student, hidden), layout))
             loss = nn.functional.mse_loss(guess.float(), target.float())
             loss.backward()
             optimizer.step()

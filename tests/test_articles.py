@@ -123,6 +123,16 @@ def test_scanned_pages_are_never_passed_over_in_silence(tmp_path):
         assert read(draw(tmp_path / "a.pdf", PLEDGE, None)).text == PLEDGE
 
 
+@pytest.mark.parametrize("depth", [3, 40, 90])
+def test_a_damaged_page_is_named(tmp_path, depth):
+    data = bytearray((path := draw(tmp_path / "a.pdf", PLEDGE, PLEDGE)).read_bytes())
+    place = data.rindex(b">>\nstream\n") + 10 + depth
+    data[place : place + 5] = b"ABCDE"
+    path.write_bytes(data)
+    with pytest.raises(EventxError, match=r"a\.pdf: damaged on page 2"):
+        read(path)
+
+
 def test_a_password_is_named(tmp_path):
     with pytest.raises(EventxError, match=r"a\.pdf: has a password"):
         read(write_pdf(tmp_path / "a.pdf", [platypus.Paragraph(PLEDGE, STYLE)], encrypt="x"))

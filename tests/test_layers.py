@@ -9,7 +9,7 @@ from eventx_spacy.layers.crf import CRF
 from eventx_spacy.layers.gat import GraphAttention
 from eventx_spacy.layers.indrnn import IndRNN
 from eventx_spacy.layers.labels import LabelLinear, copy_weights
-from eventx_spacy.layers.lstm import BiLSTM, Dropout
+from eventx_spacy.layers.lstm import BiLSTM, Dropout, quantise
 from eventx_spacy.layers.pointers import Scored, decode_spans, pointer_targets
 from eventx_spacy.layers.ragged import Layout
 from eventx_spacy.layers.rgcn import RelationalGCN
@@ -115,6 +115,36 @@ def test_bilstm_predicts_with_the_weights_that_it_has_now():
     assert not torch.allclose(predict(), before, atol=1e-3)
     layer.load_state_dict(other.state_dict())
     assert torch.allclose(predict(), other(*given), atol=1e-5)
+
+
+def quantised(width):
+    layer = BiLSTM(width=width, dropout=0.0).eval()
+    given = torch.randn(500, width) * torch.linspace(0.2, 3, width), Layout([500], device=CPU)
+    with torch.no_grad():
+        full = layer(*given)
+        quantise([layer], lambda: layer(*given))
+    return layer, given, full
+
+
+@torch.no_grad()
+def test_bytes_are_near_full_precision_and_the_same_in_any_batch():
+    layer, given, full = quantised(32)
+    assert 0 < (layer(*given) - full).abs().mean() < 0.02
+    lengths = [1, 40, 39, 38, 2, 300]
+    # Quiet sequences beside loud ones, of which one is past the limits.
+    parts = [torch.randn(n, 32) * size for n, size in zip(lengths, [1, 0.01, 50] * 2, strict=True)]
+    alone = [layer(part, Layout([len(part)], device=CPU)) for part in parts]
+    assert torch.equal(layer(torch.cat(parts), Layout(lengths, device=CPU)), torch.cat(alone))
+
+
+def test_limits_are_saved_and_training_drops_them():
+    (layer, given, full), other = quantised(8), BiLSTM(width=8, dropout=0.0).eval()
+    other.load_state_dict(layer.state_dict())
+    with torch.no_grad():
+        assert torch.equal(other(*given), layer(*given))
+    other.train()(*given)
+    with torch.no_grad():
+        assert torch.equal(other.eval()(*given), full)
 
 
 def test_rival_spans_of_a_teacher_add_up_where_they_agree():

@@ -3,9 +3,11 @@ from collections import Counter
 from itertools import compress, product
 
 import pytest
+import spacy
 import torch
-from spacy.tokens import Doc
-from spacy.training import Example
+from spacy.pipeline import Sentencizer
+from spacy.tokens import Doc, DocBin
+from spacy.training import Corpus, Example
 
 from eventx_spacy import EventxError, GoldWarning, from_dict, to_dict
 from eventx_spacy.models.parse_features import read_parse
@@ -49,6 +51,17 @@ def test_unreachable_gold_is_reported():
         initialized(TABLE, data)
     with pytest.warns(GoldWarning, match="1 triggers that overlap another or have a second type"):
         initialized(TRIGGERS, data)
+
+
+def test_labels_that_spacys_reader_drops_are_reported(tmp_path):
+    nlp = spacy.blank("zh")
+    texts = "青川收购白石。", "青川发文。远航收购东岭。"
+    docs = [from_dict(nlp, {"text": t, "events": [event(t, "收购", "收购")]}) for t in texts]
+    docs = map(Sentencizer(), docs)
+    DocBin(docs=docs, store_user_data=True).to_disk(tmp_path / "a.spacy")
+    nlp.add_pipe("eventx_trigger_tagger")
+    with pytest.warns(GoldWarning, match="2 documents with no eventx labels"):
+        nlp.initialize(lambda: Corpus(tmp_path / "a.spacy", max_length=10)(nlp))
 
 
 @pytest.mark.parametrize("component", [TABLE, TRIGGERS])

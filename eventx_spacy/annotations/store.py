@@ -120,9 +120,10 @@ class Views:
         return views
 
     def read(self, name: str, make: Callable[[Doc, list[Row]], T]) -> T:
-        rows, events, made = get(self.doc, name), get(self.doc, EVENTS), self._made.get(name)
+        stored: dict[Any, Any] = self.doc.user_data
+        rows, events, made = stored.get(_key(name)), stored.get(_key(EVENTS)), self._made.get(name)
         if not (made and made[0] is rows and made[1] is events):
-            made = self._made[name] = rows, events, make(self.doc, rows)
+            made = self._made[name] = rows, events, make(self.doc, get(self.doc, name))
         return made[2]
 
 

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import pdfplumber
 from pdfminer.pdfdocument import PDFEncryptionError
 from pdfminer.pdfpage import PDFPage
+from pdfminer.pdftypes import LITERALS_FLATE_DECODE, PDFStream, stream_value
 from pdfplumber.page import Page
 from pdfplumber.utils.exceptions import PdfminerException
 
@@ -81,6 +82,19 @@ def _require_small_streams(path: Path) -> None:
         raise Refusal(f"unpacks to more than the limit of {MOST_BYTES:,} bytes")
 
 
+def _require_whole(page: PDFPage, number: int) -> None:
+    """pdfminer passes over what it cannot unpack, and the page would lose its text unnoticed."""
+    for stream in map(stream_value, page.contents):
+        filters = [name for name, _ in stream.get_filters()]
+        if stream.rawdata and filters and filters[-1] in LITERALS_FLATE_DECODE:
+            packed = PDFStream({"Filter": filters[:-1]}, stream.rawdata, stream.decipher)
+            packed.objid, packed.genno = stream.objid, stream.genno
+            try:
+                zlib.decompressobj().decompress(packed.get_data())
+            except zlib.error:
+                raise Refusal(f"damaged on page {number}") from None
+
+
 def _is_unread(page: Page, lines: list[Line]) -> bool:
     """A scan may carry a typed head or number, and a font may not say what its glyphs mean."""
     chars = [char["text"] for char in page.chars if char["text"].strip()]
@@ -105,6 +119,7 @@ def _sheets(path: Path) -> list[_Sheet]:
         if next(islice(PDFPage.create_pages(pdf.doc), MOST_PAGES, None), None):
             raise Refusal(f"has more than the limit of {MOST_PAGES:,} pages")
         for number, source in enumerate(PDFPage.create_pages(pdf.doc), 1):
+            _require_whole(source, number)
             page = Page(pdf, source, number)
             lines = lines_of(page)
             if _is_unread(page, lines):

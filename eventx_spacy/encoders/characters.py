@@ -11,7 +11,8 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from ..layers.characters import HASH_ROWS
+from ..layers.characters import HASH_ROWS, CharacterEncoder
+from ..layers.ragged import gather
 
 # Letters of the scripts that put spaces between words.
 WORD = re.compile(r"[^\W\d_\u2e80-\U0010ffff]{2,}")
@@ -33,10 +34,10 @@ def _table(device: torch.device) -> tuple[np.ndarray, Tensor]:
     return rows, stored["vectors"].float().to(device)
 
 
-def table_vectors(texts: Sequence[str], device: torch.device) -> Tensor:
+def table_vectors(codes: np.ndarray, device: torch.device) -> Tensor:
     """(characters, 192): BERT's character embeddings, reduced. Unknown ones share row 0."""
     rows, vectors = _table(device)
-    return vectors.index_select(0, torch.as_tensor(rows[code_points(texts)], device=device).long())
+    return vectors.index_select(0, torch.as_tensor(rows[codes], device=device).long())
 
 
 def hash_keys(texts: Sequence[str], device: torch.device) -> Tensor:
@@ -50,3 +51,16 @@ def hash_keys(texts: Sequence[str], device: torch.device) -> Tensor:
         start += len(text)
     keys = np.stack([codes, words, words // HASH_ROWS], axis=1) % HASH_ROWS
     return torch.as_tensor(keys, device=device)
+
+
+def embed(network: CharacterEncoder, texts: Sequence[str]) -> Tensor:
+    """(characters, width), before any context. Without dropout, repeats are worked out once."""
+    device = network.hashed.weight.device
+    codes, hashes = code_points(texts), hash_keys(texts, torch.device("cpu")).numpy()
+    if not network.training:
+        keys = (codes * HASH_ROWS + hashes[:, 1]) * HASH_ROWS + hashes[:, 2]
+        _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+        codes, hashes = codes[firsts], hashes[firsts]
+    given = table_vectors(codes, device)[:, : network.given_width]
+    vectors = network.embed(given, torch.as_tensor(hashes, device=device))
+    return vectors if network.training else gather(vectors, torch.as_tensor(places, device=device))

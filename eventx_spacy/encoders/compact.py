@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import torch
 from spacy.util import registry
 from thinc.api import Model
 from torch import Tensor
@@ -14,7 +13,7 @@ from ..layers.labels import copy_weights
 from ..layers.ragged import Layout
 from ..shims import attach, module_of
 from .base import Encoder
-from .characters import code_points, hash_keys, packaged_tensors, table_vectors
+from .characters import code_points, embed, packaged_tensors
 
 WARM_SHAPE: dict[str, Any] = {"given_width": 192, "width": 256, "depth": 2, "hash_width": 32}
 
@@ -66,18 +65,10 @@ def hide_characters(texts: list[str], rate: float) -> list[str]:
     return [joined[end - len(text) : end] for text, end in zip(texts, ends, strict=True)]
 
 
-def device_of(model: Encoder) -> torch.device:
-    return next(module_of(model).parameters()).device
-
-
-def mix(model: Encoder, given: Tensor, texts: list[str], is_train: bool) -> Tensor:
-    layout = Layout([len(text) for text in texts], device=given.device)
-    return module_of(model).train(is_train)(given, hash_keys(texts, given.device), layout).float()
-
-
 def _compact_forward(model: Encoder, texts: list[str], is_train: bool) -> tuple[Tensor, Callable]:
     if is_train:
         texts = hide_characters(texts, model.attrs["character_dropout"])
-    given = table_vectors(texts, device_of(model))[:, : module_of(model).given_width]
-    vectors = mix(model, given, texts, is_train)
+    network = module_of(model).train(is_train)
+    vectors = embed(network, texts)
+    vectors = network.read(vectors, Layout(list(map(len, texts)), device=vectors.device)).float()
     return vectors, vectors.backward

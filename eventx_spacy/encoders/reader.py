@@ -20,7 +20,7 @@ from ..layers.labels import copy_weights
 from ..layers.ragged import Layout
 from ..layers.words import WordVectors
 from ..shims import attach, module_of, save_weights
-from .characters import code_points, hash_keys, table_vectors
+from .characters import code_points, embed
 from .compact import WARM_SHAPE, hide_characters, warm_network
 
 
@@ -67,8 +67,8 @@ class WordEncoder(nn.Module):
     def forward(self, texts: list[str]) -> Tensor:
         device = self.words.table.device
         layout = Layout([len(text) for text in texts], device=device)
-        given, words = table_vectors(texts, device), self.words(code_points(texts), layout)
-        return self.characters(given, hash_keys(texts, device), layout, words).float()
+        vectors = embed(self.characters, texts) + self.words(code_points(texts), layout)
+        return self.characters.read(vectors, layout).float()
 
 
 def digest_of(data: bytes) -> str:

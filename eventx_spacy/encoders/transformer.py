@@ -13,9 +13,9 @@ from torch import Tensor
 from ..errors import EventxError
 from ..layers.characters import CharacterEncoder
 from ..layers.ragged import Layout
-from ..shims import attach
+from ..shims import attach, module_of
 from .base import Encoder
-from .compact import device_of, mix
+from .characters import hash_keys
 
 
 @registry.architectures("eventx.TransformerEncoder.v1")
@@ -115,8 +115,9 @@ def _transformer_forward(
 ) -> tuple[Tensor, Callable]:
     arrays, backprop_transformer = _run_transformer(model, texts, is_train)
     projected, backprop_project = model.layers[1](model.ops.flatten(arrays), is_train)
-    given = xp2torch(projected, requires_grad=is_train, device=device_of(model))
-    vectors = mix(model, given, texts, is_train)
+    network = module_of(model).train(is_train)
+    given = xp2torch(projected, requires_grad=is_train, device=network.hashed.weight.device)
+    vectors = network.embed(given, hash_keys(texts, given.device)).float()
 
     def backprop(gradient: Tensor) -> None:
         vectors.backward(gradient)

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from .lstm import BiLSTM, Dropout
 from .ragged import Layout
+from .steady import steady_linear
 
 HASH_ROWS = 2048
 
@@ -27,16 +28,13 @@ class CharacterEncoder(nn.Module):
         self.mix = nn.Sequential(nn.Linear(given_width + hash_width, width), nn.LayerNorm(width))
         self.layers = nn.ModuleList(BiLSTM(width=width, dropout=dropout) for _ in range(depth))
 
-    def forward(
-        self, given: Tensor, hashes: Tensor, layout: Layout, words: Tensor | None = None
-    ) -> Tensor:
-        """given: (characters, given_width); hashes: (characters, keys) to (characters, width).
+    def embed(self, given: Tensor, hashes: Tensor) -> Tensor:
+        """given: (characters, given_width); hashes: (characters, keys) to (characters, width)."""
+        linear, norm = self.mix
+        joined = self.dropout(torch.cat([given, self.hashed(hashes)], dim=1))
+        return norm(steady_linear(joined, linear.weight, linear.bias))
 
-        `words`, of the output's shape, is added before the first BiLSTM.
-        """
-        vectors = self.mix(self.dropout(torch.cat([given, self.hashed(hashes)], dim=1)))
-        if words is not None:
-            vectors = vectors + words
+    def read(self, vectors: Tensor, layout: Layout) -> Tensor:
         for layer in self.layers:
             vectors = layer(vectors, layout)
         return vectors

@@ -11,19 +11,20 @@ import torch
 from torch import Tensor, nn
 
 from ..threads import spread
+from .byte_lstm import in_bytes
 from .ragged import Layout
 
 _NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
 # A group of this many cells keeps its gates in the processor's cache.
 _GROUP_CELLS, _GROUP_WASTE = 1200, 60
 _GRAPH = """
-<ir_version: 9, opset_import: ["": 17]>
+<ir_version: 9, opset_import: ["": 17, "com.microsoft": 1]>
 bilstm (float[?, ?] vectors, int64[?, ?] cells, int32[?] lengths) => (float[?, ?, ?, ?] states) {{
     padded = Gather(vectors, cells)
-    sides = LSTM<hidden_size={half}, direction="bidirectional">(padded, W, R, B, lengths)
-    states = Transpose<perm=[0, 2, 1, 3]>(sides)
+    {nodes}
 }}
 """
+_NODES = 'states = LSTM<hidden_size={half}, direction="bidirectional">(padded, W, R, B, lengths)'
 
 _sessions: WeakKeyDictionary[nn.Module, tuple[bytes, Any]] = WeakKeyDictionary()
 
@@ -41,7 +42,7 @@ def _runtime() -> Any:
     return onnxruntime
 
 
-def _compile(directions: nn.ModuleList) -> Any:
+def _compile(directions: nn.ModuleList, limits: Tensor | None) -> Any:
     from onnx import numpy_helper, parser
 
     def stacked(name: str) -> np.ndarray:
@@ -51,7 +52,10 @@ def _compile(directions: nn.ModuleList) -> Any:
 
     weights = {"W": stacked("weight_ih_l0"), "R": stacked("weight_hh_l0")}
     weights["B"] = np.concatenate([stacked("bias_ih_l0"), stacked("bias_hh_l0")], axis=1)
-    model = parser.parse_model(_GRAPH.format(half=weights["R"].shape[2]))
+    nodes = _NODES.format(half=weights["R"].shape[2])
+    if limits is not None:
+        nodes, weights = in_bytes(weights, limits.numpy())
+    model = parser.parse_model(_GRAPH.format(nodes=nodes))
     model.graph.initializer.extend(numpy_helper.from_array(w, name) for name, w in weights.items())
     options = _runtime().SessionOptions()
     # Its own threads would compete with torch's, and would not survive a fork.
@@ -60,27 +64,34 @@ def _compile(directions: nn.ModuleList) -> Any:
     return _runtime().InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
 
 
-def _session(directions: nn.ModuleList) -> Any:
+def _session(directions: nn.ModuleList, limits: Tensor | None) -> Any:
     # Whatever trains or loads the weights changes the biases too.
-    mark = directions.get_parameter("0.bias_ih_l0").detach().numpy().tobytes()
+    marks = directions.get_parameter("0.bias_ih_l0"), limits
+    mark = b"".join(part.detach().numpy().tobytes() for part in marks if part is not None)
     if _sessions.get(directions, [None])[0] != mark:
-        _sessions[directions] = mark, _compile(directions)
+        _sessions[directions] = mark, _compile(directions, limits)
     return _sessions[directions][1]
 
 
-def run_compiled(directions: nn.ModuleList, vectors: Tensor, layout: Layout) -> Tensor:
-    """(positions, width) to the states of both directions, on as many threads as torch uses."""
-    session, given = _session(directions), vectors.contiguous().numpy()
+def run_compiled(
+    directions: nn.ModuleList, limits: Tensor | None, vectors: Tensor, layout: Layout
+) -> Tensor:
+    """(positions, width) to the states of both directions, on as many threads as torch uses.
+
+    With `limits`, the largest size of each input, it multiplies in bytes.
+    """
+    session, given = _session(directions, limits), vectors.contiguous().numpy()
+    half = given.shape[1] // 2
     # Padding is written to a last row, which is then cut off.
-    states = np.empty((len(given) + 1, given.shape[1]), dtype=np.float32)
+    states = np.empty((len(given) + 1, 2, half), dtype=np.float32)
 
     def run(group: Sequence[int]) -> None:
         lengths = layout.lengths[group]
         steps = np.arange(lengths[0])[:, None]
         cells = np.where(steps < lengths, layout.starts[group] + steps, -1)
         inputs = {"vectors": given, "cells": cells, "lengths": lengths.astype(np.int32)}
-        states[cells] = session.run(None, inputs)[0].reshape(*cells.shape, -1)
+        states[cells] = session.run(None, inputs)[0].swapaxes(1, 2)[..., :half]
 
     groups = layout.groups(waste=_GROUP_WASTE, cells=_GROUP_CELLS)
     spread(run, groups)
-    return torch.from_numpy(states[:-1])
+    return torch.from_numpy(states[:-1]).flatten(1)

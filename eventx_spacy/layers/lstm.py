@@ -1,5 +1,8 @@
 """Bidirectional LSTMs over sequences stored end to end."""
 
+from collections.abc import Callable, Sequence
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -30,21 +33,33 @@ class BiLSTM(nn.Module):
 
     Each direction is its own LSTM over right-padded rows. Padding therefore never reaches a real
     position, and we avoid packed sequences, which are three times slower on a CPU.
+
+    With `limits`, which `quantise` sets and training drops, it predicts in bytes on a CPU. Rounding
+    magnifies the last digit of an input, so that must not depend on the batch either.
     """
+
+    limits: Tensor | None  # (width,): the largest size of each input
 
     def __init__(self, *, width: int, dropout: float) -> None:
         super().__init__()
         self.directions = nn.ModuleList(nn.LSTM(width, width // 2) for _ in range(2))
         self.dropout = Dropout(dropout)
         self.norm = nn.LayerNorm(width)
+        self.register_buffer("limits", None)
+
+    def _load_from_state_dict(self, weights: dict[str, Any], prefix: str, *rest: Any) -> None:  # type: ignore[override]
+        self.limits = torch.empty_like(self.norm.weight) if f"{prefix}limits" in weights else None
+        super()._load_from_state_dict(weights, prefix, *rest)
 
     def forward(self, vectors: Tensor, layout: Layout) -> Tensor:
         """(positions, width) to the same."""
+        if self.training:
+            self.limits = None
         is_plain = vectors.is_cpu and not (
             torch.is_grad_enabled() or torch.is_autocast_enabled("cpu")
         )
         if is_plain:
-            states = run_compiled(self.directions, self.dropout(vectors), layout)
+            states = run_compiled(self.directions, self.limits, self.dropout(vectors), layout)
         else:
             states = self._in_slabs(self.dropout(vectors), layout)
         # LSTM states are much smaller than normalized inputs, which would drown them.
@@ -61,3 +76,16 @@ class BiLSTM(nn.Module):
                 outputs.append(output.flatten(0, 1))
             halves.append(gather(torch.cat(outputs), unpad[side]))
         return torch.cat(halves, dim=1)
+
+
+def quantise(layers: Sequence[BiLSTM], run: Callable[[], object]) -> None:
+    """Set the layers' limits, from what they are given while `run` predicts on typical text."""
+    seen: dict[nn.Module, list[Tensor]] = {layer: [] for layer in layers}
+    hooks = [
+        layer.register_forward_pre_hook(lambda own, given: seen[own].append(given[0].abs()))
+        for layer in layers
+    ]
+    run()
+    for layer, hook in zip(layers, hooks, strict=True):
+        hook.remove()
+        layer.limits = torch.cat(seen[layer]).amax(0).clamp(min=1e-3).half().float()

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from .lstm import Dropout
 from .ragged import Layout, gather
+from .steady import steady_linear
 
 LONGEST_WORD = 6
 _SLOTS = 4
@@ -77,7 +78,7 @@ class WordVectors(nn.Module):
         for slot, weights in zip(rows.T, self.project.weight.chunk(_SLOTS, dim=1), strict=True):
             words, places = np.unique(slot, return_inverse=True)
             slot[:] = places + sum(map(len, projected))
-            projected.append(gather(self.table, layout.tensor(words)) / 64 @ weights.T)
+            projected.append(steady_linear(gather(self.table, layout.tensor(words)) / 64, weights))
         return nn.functional.embedding_bag(
             layout.tensor(rows), torch.cat(projected).float(), mode="sum"
         )

@@ -14,6 +14,8 @@ LEVELS = 9
 # An event's stated arguments, folded, by role.
 Telling = dict[str, list[str]]
 
+_UNSAID = re.compile(r"[\s\0\"'《》]|(?<=\d),(?=\d)")
+_SPOKEN_DAY = re.compile(r"(?<=\d)号$")
 _DAY = re.compile(r"(\d+)(年|月|日)")
 _NUMBER = re.compile(r"(\d+(?:\.\d+)?)([十百千万亿]*)([%股元人名辆家倍]?)")
 _POWERS = {"十": 1e1, "百": 1e2, "千": 1e3, "万": 1e4, "亿": 1e8}
@@ -30,15 +32,15 @@ _NAME = re.compile(
 def telling_of(event: Event) -> Telling:
     found: Telling = {}
     for argument in event.stated:
-        text = re.sub(r"[\s\0\"'《》]|(?<=\d),(?=\d)", "", fold(argument.text))
-        found.setdefault(argument.role, []).append(re.sub(r"(?<=\d)号$", "日", text))
+        text = _UNSAID.sub("", fold(argument.text))
+        found.setdefault(argument.role, []).append(_SPOKEN_DAY.sub("日", text))
     return found
 
 
 def overlap(one: Iterable[object], other: Iterable[object]) -> float:
     """The share of the smaller set that the other holds."""
     first, second = frozenset(one), frozenset(other)
-    return len(first & second) / max(min(len(first), len(second)), 1)
+    return len(first & second) / (min(len(first), len(second)) or 1)
 
 
 def _at_odds(one: str, other: str) -> bool:
@@ -64,9 +66,10 @@ def level(earlier: list[str], later: list[str]) -> int:
     """How the values of one role compare."""
     if not (earlier and later):
         return ONLY_EARLIER if earlier else ONLY_LATER if later else NEITHER
-    pairs = list(product(earlier[:8], later[:8]))
-    if any(one == other for one, other in pairs):
+    earlier, later = earlier[:8], later[:8]
+    if not set(earlier).isdisjoint(later):
         return EQUAL
+    pairs = list(product(earlier, later))
     if all(_at_odds(*pair) for pair in pairs):
         return AT_ODDS
     if any(one in other or other in one for one, other in pairs):

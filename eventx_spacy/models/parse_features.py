@@ -47,6 +47,12 @@ def read_parse(doc: Doc, known_tags: list[str]) -> Parse:
     return Parse(_tag_ids(tags, known_tags)[token], boundaries, heads)
 
 
+def read_tags(doc: Doc, known_tags: list[str]) -> np.ndarray:
+    starts, tags = doc.to_array(["IDX", "TAG"]).T
+    token = starts.astype(np.int64).searchsorted(view_of(doc).offsets, side="right") - 1
+    return _tag_ids(tags, known_tags)[token]
+
+
 @lru_cache
 def _ids_by_hash(tags: tuple[str, ...]) -> dict[int, int]:
     return {get_string_id(tag): i for i, tag in enumerate(tags, 1)}

@@ -29,6 +29,8 @@ def closure(
     An edge is (source, target, 2i) for `types[i]`, or (target, source, 2i + 1) for its inverse.
     Contradictory pairs get none.
     """
+    if not links:
+        return np.empty((0, 3), dtype=np.int64), np.empty((0, 2), dtype=np.int64)
     given: dict[str, np.ndarray] = defaultdict(lambda: np.zeros((events, events), dtype=np.float32))
     for source, target, kind in links:
         given[kind][source, target] = 1
@@ -69,10 +71,10 @@ def implied(links: Sequence[tuple[int, int, str]], spare: Sequence[int], detour:
         queue, seen = deque([(source, False)]), set()
         while queue:
             event, is_later = queue.popleft()
-            for state in ((to, is_later or step) for to, step in steps[event].items()):
-                if state == (target, later):
+            for to, step in steps[event].items():
+                if (state := (to, is_later or step)) == (target, later):
                     return True
-                if state[0] in near and state[1] <= later and state not in seen:
+                if to in near and state[1] <= later and state not in seen:
                     seen.add(state)
                     queue.append(state)
         return False

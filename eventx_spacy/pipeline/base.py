@@ -19,6 +19,7 @@ from thinc.api import Model, Optimizer
 
 from ..annotations import EVENTS, Event, extensions, is_set
 from ..annotations.ownership import claimed_by_others
+from ..annotations.schema import LAYERS
 from ..batching import by_size
 from ..encoders import shared
 from ..encoders.reader import Reader
@@ -33,6 +34,7 @@ from .streaming import in_batches
 
 FORMAT = 2
 _BATCH_CHARACTERS = 6_000  # in training, which keeps every layer's output
+_UNLABELLED = "documents with no eventx labels (spacy.Corpus.v1 drops those of any that it splits)"
 
 ItemT = TypeVar("ItemT", bound=bridge.Item)
 Labels = list[str] | dict[str, list[str]]
@@ -172,6 +174,8 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
         self.learn_labels(self.schema, annotated)
         self.schema = Schema(**asdict(self.schema))
         lost: Counter[str] = Counter()
+        if self.gold_layer in LAYERS:
+            lost[_UNLABELLED] = sum(_is_bare(example.reference) for example in examples)
         for example in annotated:
             self.gold_items(example, lost)
         return +lost
@@ -290,6 +294,10 @@ class EventPipe(TrainablePipe, Generic[ItemT]):
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         self._rebuild(srsly.read_json(Path(path) / "cfg"), partial(shared.find, Path(path)))
         return super().from_disk(path, exclude=exclude)
+
+
+def _is_bare(gold: Doc) -> bool:
+    return not any(is_set(gold, layer) for layer in LAYERS)
 
 
 def default_model(architecture: str, **encoder: Any) -> dict[str, Any]:

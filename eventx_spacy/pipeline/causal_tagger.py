@@ -18,7 +18,7 @@ from ..annotations.ownership import replace_relations
 from ..errors import EventxError
 from ..models.causal import CAUSAL_TAGS, CausalPassage, CausalScores
 from ..models.pairs import UNKNOWN
-from ..models.parse_features import read_parse, tags_in
+from ..models.parse_features import read_tags, tags_in
 from ..models.schema import Schema
 from ..models.timeline import closure
 from ..text import TextView, view_of
@@ -102,7 +102,7 @@ class CausalTagger(LinkPipe[CausalPassage]):
             link for link in links if link.type in self.schema.links
         ):
             outgoing[source].append((target, kind))
-        tags = read_parse(doc, self.schema.tags).tags
+        tags = read_tags(doc, self.schema.tags)
         passages = []
         for passage in self._passages(doc, events):
             index = {event.key: i for i, event in enumerate(passage.events)}

@@ -85,15 +85,18 @@ class Coreference(EventPipe[Retellings]):
 
     def _items(self, doc: Doc, events: Sequence[Event]) -> Iterator[Retellings]:
         view = view_of(doc)
+        counts = Counter(event.type for event in events)
+        if not (view.text and (events := [event for event in events if counts[event.type] > 1])):
+            return
         tellings = [telling_of(event) for event in events]
-        candidates = list(_candidates(events, tellings)) if view.text else []
+        told = [[value for role in telling.values() for value in role] for telling in tellings]
+        candidates = list(_candidates(events, tellings))
         later = [i for i, found in enumerate(candidates) if found]
-        homes = [view.window_of(*event.trigger.offsets) for event in events] if later else []
+        homes = [view.window_of(*event.trigger.offsets) for event in events]
         words = {h: frozenset(pairwise(view.read(view.windows[h]))) for h in set(homes)}
 
         def features(i: int, j: int, between: int, is_first: int) -> list[int]:
-            one, other = events[i], events[j]
-            values = [[v for role in tellings[k].values() for v in role] for k in (i, j)]
+            one, other, values = events[i], events[j], (told[i], told[j])
             return [
                 level(*values),
                 level([one.trigger.text], [other.trigger.text]),
@@ -101,7 +104,7 @@ class Coreference(EventPipe[Retellings]):
                 bisect_right(_STEPS, homes[j] - homes[i]),
                 bisect_right(_STEPS, between) + 5 * is_first,
                 int(10 * overlap(words[homes[i]], words[homes[j]])),
-                int(10 * overlap(*("".join(found) for found in values))),
+                int(10 * overlap(*map("".join, values))),
                 5 * min(len(values[0]), 4) + min(len(values[1]), 4),
                 min(homes[i], 2),
             ]

@@ -68,7 +68,7 @@ class Teacher(nn.Module):
             order.append(cells.masked_fill(~mask, len(ids)).flatten())
         rows = gather(torch.cat(order).argsort(), layout.tensor(np.flatnonzero(inside)))
         states = gather(torch.cat(parts), rows).float()
-        return states, self.mix(states, hash_keys(runs, layout.device), layout)
+        return states, self.mix.embed(states, hash_keys(runs, layout.device))
 
     @torch.no_grad()
     def events(self, batch: Batch) -> list[list[dict]]:
