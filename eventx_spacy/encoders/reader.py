@@ -95,6 +95,7 @@ class Reader:
 
     def hold(self, network: WordEncoder) -> None:
         attach(self.holder, network.eval())
+        self.__dict__.pop("digest", None)
         self.forget()
 
     def to_bytes(self) -> bytes:
@@ -155,10 +156,6 @@ class LearningReader(Reader):
         vectors = self.network(hide_characters(texts, self.character_dropout))
         self._pending.append((vectors, vectors.detach().requires_grad_()))
         return self._pending[-1][1]
-
-    def hold(self, network: WordEncoder) -> None:
-        super().hold(network)
-        self.__dict__.pop("digest", None)
 
     def backprop(self) -> bool:
         """Whether there was any gradient. The weights are then about to change."""

@@ -1,6 +1,7 @@
 """Bidirectional LSTMs over sequences stored end to end."""
 
 from collections.abc import Callable, Sequence
+from threading import Lock
 from typing import Any
 
 import torch
@@ -80,12 +81,16 @@ class BiLSTM(nn.Module):
 
 def quantise(layers: Sequence[BiLSTM], run: Callable[[], object]) -> None:
     """Set the layers' limits, from what they are given while `run` predicts on typical text."""
-    seen: dict[nn.Module, list[Tensor]] = {layer: [] for layer in layers}
-    hooks = [
-        layer.register_forward_pre_hook(lambda own, given: seen[own].append(given[0].abs()))
-        for layer in layers
-    ]
+    seen: dict[nn.Module, Tensor] = {}
+
+    def note(layer: nn.Module, given: tuple[Tensor, Layout]) -> None:
+        largest = given[0].abs().amax(0)
+        with lock:
+            seen[layer] = largest.maximum(seen.get(layer, largest))
+
+    lock, hooks = Lock(), [layer.register_forward_pre_hook(note) for layer in layers]
     run()
     for layer, hook in zip(layers, hooks, strict=True):
         hook.remove()
-        layer.limits = torch.cat(seen[layer]).amax(0).clamp(min=1e-3).half().float()
+        if layer in seen:
+            layer.limits = seen[layer].clamp(min=1e-3).half().float()

@@ -176,8 +176,8 @@ commands:
 
   - name: assemble
     help: "Join the components as one pipeline"
-    script: ["python scripts/assemble.py training training/assembled"]
-    deps: [labels, training/shared_syntax/model, training/defined_triggers/model, training/defined_arguments/model, training/finance_events/model, training/final/model, training/triggers/model, training/links/model, training/tellings/model, training/record_decoder_again/model]
+    script: ["python scripts/assemble.py training corpus training/assembled"]
+    deps: [labels, scripts/assemble.py, corpus/news, corpus/fewfc, corpus/chfinann, training/shared_syntax/model, training/defined_triggers/model, training/defined_arguments/model, training/finance_events/model, training/final/model, training/triggers/model, training/links/model, training/tellings/model, training/record_decoder_again/model]
     outputs: [training/assembled]
 
   - name: tune

@@ -63,9 +63,10 @@ files:
         [corpus/news/train, corpus/mapped, corpus/mapped,
          &hard corpus/news/train/hard.jsonl, *hard, *hard, *hard,
          &unsure corpus/news/train/unsure.jsonl, *unsure,
+         &doubtful corpus/news/train/doubtful.jsonl, *doubtful,
          corpus/news/train/composed.jsonl, corpus/news/train/written.jsonl]
       paths.syntax: training/shared_syntax/model
-      training: {max_steps: 1400, eval_frequency: 700, batcher: {size: 5000, run_on: 0.02}}
+      training: {max_steps: 2400, eval_frequency: 800, batcher: {size: 5000, run_on: 0.02}}
       training.optimizer.learn_rate.initial_rate: 0.001
   triggers:
     - components.news_triggers:
@@ -106,7 +107,7 @@ files:
       components.causal_tagger.model: {dropout: 0.3, unmarked_weight: 0.6}
       initialize.components.temporal_linker.start_from: training/distilled:temporal_linker
       initialize.components.causal_tagger.start_from: training/distilled:causal_tagger
-      training: {max_steps: 1200, eval_frequency: 1200, annotating_components: [temporal_linker], batcher: {swap: 0.3}}
+      training: {max_steps: 2400, eval_frequency: 1200, annotating_components: [temporal_linker], batcher: {swap: 0.3}}
       training.optimizer.learn_rate.initial_rate: 0.002
   tellings:
     - coreference
@@ -117,7 +118,7 @@ files:
         kinds: {Subject: Participant, Object: Participant, Party: Participant}
         scene_roles: []
         across_paragraphs: false
-      training: {max_steps: 1500, eval_frequency: 500}
+      training: {max_steps: 2400, eval_frequency: 800}
   # The teachers of finance_events, and their student.
   finance_first: [table_tagger, compact, finance]
   finance_second:
