@@ -283,6 +283,9 @@ def test_a_converted_filing_keeps_the_headings_in_its_attributes():
         ('<meta property="article:published_time" content="2024-05-09T23:00+08:00">', "2024-05-09"),
         ('<script type="application/ld+json">{"datePublished": "2024-5-9"}</script>', "2024-05-09"),
         ("<time>2024年5月9日</time>", "2024-05-09"),
+        ('<meta name="pubdate" content="2024-05-08T18:30:00Z">', "2024-05-09"),
+        ('<meta name="publishid" content="20190101">', None),
+        ("<div><a>岚溪电子申请破产</a><time>2021-03-02</time></div>", None),
         ('<meta property="article:modified_time" content="2024-05-09">', None),
         ('<meta name="pubdate" content="2024-13-40">', None),
         ('<p>公司于<time datetime="2001-01-01">当年</time>成立。</p>', None),
@@ -299,3 +302,30 @@ def test_markdown():
     )
     text = "新闻|青川实业质押股份|远航证券完成回购|股东“青川”质押给远航。|3. 甲|4. 乙|a\tb\n\t2"
     assert markdown.read(markup, "a.md") == (text.replace("|", "\n\n"), "2024-05-09")
+
+
+def test_items_and_headings_of_one_length_are_not_taken_for_printed_lines(tmp_path):
+    lines = ["华信科技宣布以三亿元收购明达电子", "远航集团大股东减持公司股份五百万股"]
+    lines += ["青川实业中标三亿元轨道交通建设项目", "东方能源向法院起诉长江建设集团公司"]
+    expected = "\n\n".join([*lines, PLEDGE])
+    for tag in ("li", "h2"):
+        assert page("".join(f"<{tag}>{s}</{tag}>" for s in lines) + f"<p>{PLEDGE}</p>") == expected
+    items = "".join(f"<p><pPr><numPr/></pPr>{run(line)}</p>" for line in lines)
+    assert docx(tmp_path, f"{items}<p>{run(PLEDGE)}</p>") == expected
+
+
+def test_a_raised_or_struck_figure_stays_apart_from_its_neighbour(tmp_path):
+    expected = "罚款500[1]万元，原为 30 50万元，3m2。"
+    assert page("<p>罚款500<sup>1</sup>万元，原为<s>30</s>50万元，3m<sup>2</sup>。</p>") == expected
+    raised, struck = '<vertAlign val="superscript"/>', "<strike/>"
+    parts = ("", "罚款500"), (raised, 1), ("", "万元，原为"), (struck, 30), ("", "50万元，3m")
+    runs = (
+        f"<r><rPr>{style}</rPr><t>{text}</t></r>"
+        for style, text in (*parts, (raised, 2), ("", "。"))
+    )
+    assert docx(tmp_path, f"<p>{''.join(runs)}</p>") == expected
+
+
+def test_the_star_of_a_share_is_no_emphasis():
+    text = "*ST青川被罚款，白石集团拟收购*ST岚溪。"
+    assert markdown.read(text, "a.md").text == text

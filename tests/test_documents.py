@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from eventx_spacy import EventxError, read
 from eventx_spacy.documents import decoding, json_rows
-from eventx_spacy.documents.fields import day_of
+from eventx_spacy.text.dates import day_of
 
 from .samples import DATA
 
@@ -161,6 +161,9 @@ def test_nan_never_reaches_the_output(saved):
         20240509,
         1715212800000,
         "Thu, 09 May 2024 08:00:00 GMT",
+        "Wed, 08 May 2024 18:30:00 GMT",
+        "2024-05-08T16:00:00.000Z",
+        "2024-05-09T23:30:00-05:00",
     ],
 )
 def test_days(written):
@@ -171,6 +174,36 @@ def test_a_day_that_reads_two_ways_is_not_guessed(saved):
     with pytest.warns(UserWarning, match="05/09/2024"):
         (found,) = read(saved("a.csv", "date,text\n05/09/2024,甲\n"))
     assert "date" not in found and found["meta"] == {"date": "05/09/2024"}
+
+
+def test_a_column_named_for_publication_gives_the_date_and_stays(saved):
+    (found,) = read(saved("a.csv", "发布时间,正文\n2024/5/9 10:30,甲\n"))
+    assert (found["date"], found["meta"]) == ("2024-05-09", {"发布时间": "2024/5/9 10:30"})
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["内容,五月舆情\nid,text\n1,甲\n", "id,内容,\n,标题,正文\n1,乙,甲\n", "id,text,正文\n1,,甲\n"],
+)
+def test_the_text_is_found_beside_another_name_for_it(saved, content):
+    assert [(data["id"], data["text"]) for data in read(saved("a.csv", content))] == [("1", "甲")]
+
+
+def test_stray_quotes_lose_no_row_in_silence(saved):
+    assert "Lines 2 to 4 are not read" in outcome(saved("a.csv", 'id,text\n1,"甲\n2,乙\n3,丙\n'))[1]
+    path = saved("a.tsv", 'id\ttext\n1\t"甲\n2\t乙\n3\t27"\n')
+    assert outcome(path) == (['"甲', "乙", '27"'], "")
+
+
+def test_a_users_own_field_may_have_the_name_of_a_layer(saved):
+    own = {"covers": ["a.jpg"], "entities": {"urls": []}, "events": ["发布会"]}
+    (found,) = read(saved("a.jsonl", json.dumps({"id": 1, "text": "甲"} | own)))
+    assert found == {"id": 1, "text": "甲", "meta": own}
+
+
+def test_a_page_that_a_script_writes_is_named(saved):
+    with pytest.warns(UserWarning, match=r"a\.html: no text"):
+        assert outcome(saved("a.html", "<html><script>write()</script></html>")) == ([""], "")
 
 
 def test_lines(saved):

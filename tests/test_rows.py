@@ -7,7 +7,7 @@ from datetime import date, datetime
 import openpyxl
 import pytest
 
-from eventx_spacy import EventxError, from_dict, to_rows
+from eventx_spacy import EventxError, from_dict, render, to_rows
 from eventx_spacy.annotations.validate import validate
 from eventx_spacy.documents.results import is_extracted
 from eventx_spacy.engines.extractor import Extractor
@@ -331,10 +331,31 @@ def test_a_misspelt_type_stops_extraction(extract):
     assert (result.status, result.out) == (1, "") and "Is it 转让?" in result.err
 
 
-@pytest.mark.parametrize(("status", "shown"), [("planned", "计划"), ("happened", "已发生")])
-def test_a_record_is_a_plan_if_the_event_on_its_figure_is(status, shown):
+@pytest.mark.parametrize(
+    ("status", "shown"), [("planned", "计划"), ("negated", "否定"), ("happened", "已发生")]
+)
+def test_a_record_has_the_status_of_the_event_on_its_figure(status, shown):
     data = document(
         ("EquityUnderweight", {"EquityHolder": "林望舒", "TradedShares": "100万股"}),
         ("减持", {"Subject": "林望舒", "Quantity": "100万股", "status": status}),
     )
     assert cells(data, "类型", "状态", "数量") == [("减持", shown, 1_000_000)]
+
+
+@pytest.mark.parametrize(("denier", "shown"), [("林望舒", "否定"), ("白石集团", "已发生")])
+def test_a_lone_record_is_denied_by_its_own_party(denier, shown):
+    data = document(
+        ("EquityUnderweight", {"EquityHolder": "林望舒", "TradedShares": "100万股"}),
+        ("减持", {"Subject": denier, "status": "negated"}),
+    )
+    assert cells(data, "状态", "数量")[0] == (shown, 1_000_000)
+
+
+@pytest.mark.parametrize("given", ["2024/5/9", "2024-05-09T10:00:00", date(2024, 5, 9)])
+def test_any_form_of_date_gives_a_day(zh, given):
+    doc = from_dict(zh, document(("召回", RECALL), date=given))
+    assert cells(doc, "发布日期", types="收购，召回") == [(date(2024, 5, 9),)]
+
+
+def test_a_dict_is_rendered_as_its_doc_is(zh):
+    assert render(CRASH) == render([from_dict(zh, CRASH)])

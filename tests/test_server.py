@@ -103,7 +103,10 @@ def test_types_filters_and_docs(port):
     assert {row["type"] for row in call(port, "/types").json} == {"投资", "转让"}
     found = call(port, "/extract?types=%E6%8A%95%E8%B5%84", {"text": TEXT}).json
     assert [event["type"] for event in found["events"]] == ["投资"]
-    assert "nope" in call(port, "/extract?types=nope", {"text": TEXT}).json["detail"]
+    assert (
+        "nope"
+        in call(port, "/extract?types=nope&types=%E6%8A%95%E8%B5%84", {"text": TEXT}).json["detail"]
+    )
     paths = call(port, "/openapi.json").json["paths"]
     assert paths.keys() == {"/extract", "/read", "/types", "/health"}
 

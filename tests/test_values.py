@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 import spacy
 from hypothesis import given, settings
@@ -9,6 +11,7 @@ from eventx_spacy import from_dict, to_dict
 from eventx_spacy.outputs.parquet import write_results
 from eventx_spacy.training.assemble import extend
 from eventx_spacy.training.plan import TRIGGERS
+from eventx_spacy.values.numbers import number
 
 NLP = spacy.blank("zh")
 NLP.add_pipe("eventx_values")
@@ -104,6 +107,20 @@ def table(lines):
     1990年代
     第18分钟
     2024年5月1日至解除质押之日
+    上上个月 2024-03-01 2024-03-31
+    上上周五 2024-04-26
+    于上【上周五】 2024-04-26
+    加上【上周五】 2024-05-03
+    下下周 2024-05-20 2024-05-26
+    大后天 2024-05-12
+    前晚 2024-05-07
+    民国112年5月3日 2023-05-03
+    112年5月3日 2023-05-03
+    今年前两月 2024-01-01 2024-02-29
+    今年春节
+    今年正月初五
+    去年双十一
+    去年国庆节（10月1日） 2023-10-01
     """),
 )
 def test_days(text, ends):
@@ -137,6 +154,10 @@ def test_status_chooses_between_past_and_future(text, status, day):
         ("【昨日】停产。特此公告。青川汽车董事会2021年3月1日", ["2021-02-28"]),
         ("停产\n2021-03-01 10:20 来源：晚报\n【昨日】停产。", ["2021-02-28"]),
         ("本报2021年3月1日讯 【昨日】停产。", ["2021-02-28"]),
+        ("本报2021年3月1日讯 【昨日】停产。\n青川扩产 2019-01-02", ["2021-02-28"]),
+        ("2021-03-01 10:20\n【昨日】停产。\n青川扩产 2019-01-02", ["2021-02-28"]),
+        ("【昨日】停产。\n上一篇 青川扩产 2019-01-02", ()),
+        ("【昨日】停产。\n打印时间 2024-06-20", ()),
     ],
 )
 def test_with_no_date_only_the_document_tells_the_day(text, ends):
@@ -187,6 +208,19 @@ def test_a_given_date_comes_before_a_stated_one():
     减持【1278】万股 12780000 股
     支付港币【300万元】 3000000 HKD
     合同金额（万元）：【3200】 32000000 CNY
+    1亿2 120000000
+    三亿五 350000000
+    半亿元 50000000 CNY
+    两个半月 2.5 个月
+    一倍半 1.5 倍
+    3家半导体厂 3 家
+    A$500万 5000000 AUD
+    US$500万 5000000 USD
+    $3.5M 3500000 USD
+    US$2bn 2000000000 USD
+    50W元 500000 CNY
+    1.2兆日元 1200000000000 JPY
+    3m 3 m
     数十名
     十几万
     三四百人
@@ -246,6 +280,15 @@ NOTICE = (
             "内江市鹏翔投资有限公司",
         ),
         ("法院维持此前北京市高级人民法院（下称市高院）判决，【市高院】", "北京市高级人民法院"),
+        (
+            "远航银行股份有限公司深圳市分行（下称深圳分行），【深圳分行】",
+            "远航银行股份有限公司深圳市分行",
+        ),
+        ("呼和浩特青川汽车有限公司（下称青川汽车），【青川汽车】", "呼和浩特青川汽车有限公司"),
+        (
+            "柳湾经济技术开发区建设投资有限公司（下称建投），【建投】",
+            "柳湾经济技术开发区建设投资有限公司",
+        ),
         ("【公司】停产", None),
         ("【远航证券股份\n有限 公司】", "远航证券股份有限公司"),
         ("【Larkmere Health\nLimited】", "Larkmere Health Limited"),
@@ -261,6 +304,10 @@ def test_names(text, name):
     [
         ("Amount", "20余万", {"number": 200000, "unit": "CNY"}),
         ("Amount", "身价5000万欧元，转会费【3000万】", {"number": 30000000, "unit": "EUR"}),
+        ("Amount", "参加元旦晚会时被骗【30万】", {"number": 300000, "unit": "CNY"}),
+        ("Amount", "营收3亿美元。子公司被罚【50万】", {"number": 500000, "unit": "CNY"}),
+        ("Amount", "营收3亿美元，成本2亿元，被罚【50万】", {"number": 500000, "unit": "CNY"}),
+        ("Amount", "50w", {"number": 500000, "unit": "CNY"}),
         ("PledgedShares", "120", {"number": 120, "unit": "股"}),
         ("share-per", "5%", {"number": 5, "unit": "%"}),
         ("ReleasedDate", "2024-01-02", days("2024-01-02")),
@@ -370,3 +417,9 @@ def test_a_doc_without_layers_gains_none():
 def test_any_words_give_a_valid_value_or_none(words, role, date):
     written = to_dict(NLP(from_dict(NLP, marked(f"{words}【{words}】{words}", role, date))))
     assert to_dict(from_dict(NLP, written)) == written
+
+
+def test_no_short_run_of_numerals_raises():
+    for size in range(1, 5):
+        for words in map("".join, product("2五十千万亿点半", repeat=size)):
+            assert (found := number(words)) is None or found["number"] > 0

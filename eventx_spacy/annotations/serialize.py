@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..text import text_of
+from ..text.dates import day_of
 from . import store
 from .schema import FACTS, plain_from
 from .store import ENTITIES, EVENTS, ID, RECORDS, RELATIONS, Row
@@ -42,6 +44,8 @@ def to_dict(doc: Doc) -> Json:
 
 def from_dict(nlp: Language, data: Json) -> Doc:
     """A Doc with the annotations of `data`. Only the tokenizer runs."""
+    if isinstance(data, dict) and isinstance(data.get("date"), date):
+        data = data | {"date": day_of(data["date"])}
     validate(data)
     return annotate(nlp.make_doc(data["text"]), data)
 

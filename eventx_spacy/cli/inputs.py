@@ -1,6 +1,5 @@
 """The texts that `extract`, `show` and `render` read. A bad one is reported, and the rest go on."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
@@ -13,7 +12,7 @@ from ..documents.folders import without_outputs
 from ..documents.reading import Reader, is_result, readable_in, without_results
 from ..engines.extractor import Extractor
 from ..errors import EventxError
-from ..outputs.filters import Filter
+from ..outputs.filters import Filter, type_names
 from .common import tell
 
 Files = Annotated[
@@ -40,10 +39,9 @@ MinScore = Annotated[
 
 
 def filter_of(types: list[str] | None, min_score: float) -> Filter:
-    names = [name.strip() for given in types or () for name in re.split("[,，、]", given)]
-    if names and not any(names):
+    if not (names := type_names(types or ())) and types:
         raise EventxError("--types names no type")
-    return Filter(list(filter(None, names)), min_score)
+    return Filter(names, min_score)
 
 
 def extractor_of(

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 from ..documents import sheets
 from ..documents.decoding import as_text, open_bytes
-from ..documents.fields import Fields, Row, day_of
+from ..documents.fields import Fields, Row
 from ..documents.formats import format_of
 from ..errors import EventxError
 from ..outputs.shown import NAMES
+from ..text.dates import day_of
 from .answers import Placing, event_placings, occurrences
 from .build import document, event
 from .source import Json, Located, Source

@@ -39,6 +39,12 @@ Table = list[list[Cell]]
 Block = str | Table
 
 
+class Whole(str):
+    """A heading or a list's item, which is never one printed line of a paragraph."""
+
+    __slots__ = ()
+
+
 class Refusal(Exception):
     """Why a file cannot be read, from code that does not know the file's name."""
 
@@ -63,6 +69,13 @@ def reading(name: object) -> Iterator[None]:
 
 def tidy(text: str) -> str:
     return " ".join(_UNSEEN.sub("", text).split())
+
+
+def set_off(text: str, *, raised: bool = False, struck: bool = False) -> str:
+    """A footnote's number, or a figure that is struck out, must not run into the one beside it."""
+    if raised and re.fullmatch(r"[\d,，\s]*\d\s*", text):
+        return f"[{text.strip()}]"
+    return f" {text} " if struck and re.search(r"\d", text) else text
 
 
 def _two_figures(one: str, other: str) -> bool:
@@ -115,10 +128,10 @@ def unwrap(lines: Iterable[str]) -> list[Block]:
 
 def mend_printed(blocks: list[Block]) -> list[Block]:
     """Converters make a paragraph of each printed line. Elsewhere a paragraph's end is meant."""
-    lines = [block if isinstance(block, str) else "" for block in blocks]
+    lines = [block if type(block) is str else "" for block in blocks]
     runs_on = wraps(lines)
     cut = sum(more and not ENDED.search(line) for line, more in zip(lines, runs_on, strict=True))
-    is_printed = 3 * cut >= sum(map(bool, lines)) and any("。" in line for line in lines)
+    is_printed = 3 * cut >= max(sum(map(bool, lines)), 4) and any("。" in line for line in lines)
     return list(join_where(blocks, runs_on)) if is_printed else blocks
 
 

@@ -1,18 +1,17 @@
 """Rows to documents: which field is the text, the id and the date. The rest is `meta`."""
 
 import math
-import re
 import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta, timezone
-from email.utils import parsedate
 from functools import lru_cache
 from typing import Any
 
 from ..annotations.schema import FACTS, LAYERS, Json
+from ..annotations.validate import problems
 from ..errors import EventxError
+from ..text.dates import day_of
 from .decoding import Located
 from .limits import MOST_DEPTH
 
@@ -21,10 +20,11 @@ Row = Located | EventxError | None
 
 TEXT_FIELDS = ("text", "content", "正文", "内容")
 _OURS = {*LAYERS, *FACTS, "entities"} - {"date", "meta"}
-_DAY = re.compile(
-    r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?!\d)|(\d{4})(\d\d)(\d\d)(?:\d{6})?(?!\d)"
+# These are kept in `meta` too.
+_PUBLISHED = (
+    *("发布时间", "发布日期", "发表时间", "发表日期", "公告日期", "published", "published_at"),
+    *("publish_time", "publish_date", "pubdate", "pub_date", "pub_time"),
 )
-_CHINA = timezone(timedelta(hours=8))
 # So many rows with no text, and none with, mean that the field has another name.
 _ENOUGH_ROWS = 100
 
@@ -98,14 +98,21 @@ class Fields:
                 raise self.missing(name, names, kind)
 
     def _document(self, row: Located) -> Located | EventxError:
-        rest, text_field = dict(row.data), self.text_in(row.data)
+        rest = dict(row.data)
+        text_field = self.text_in(
+            k for k in rest if isinstance(rest[k], str) and rest[k]
+        ) or self.text_in(rest)
         text = rest.pop(text_field, None)
         labels = {
-            k: rest.pop(k) for k in list(rest) if k in _OURS and _is_label(rest[k], text_field)
+            k: rest.pop(k)
+            for k in list(rest)
+            if k in _OURS and text_field == "text" and _is_label(k, rest[k])
         }
         day = day_of(rest.get(date_field := _find([self.date or "date"], rest)))
         if day or rest.get(date_field) in (None, ""):
             rest.pop(date_field, None)
+        if date_field is None and not self.date:
+            day = day_of(rest.get(_find(_PUBLISHED, rest)))
         try:
             rest = _plain(rest, MOST_DEPTH)
         except RecursionError:
@@ -118,8 +125,16 @@ class Fields:
         return Located(row.place, data | {"text": text} | labels)
 
 
-def _is_label(value: object, text_field: object) -> bool:
-    return text_field == "text" and isinstance(value, list | dict | bool)
+def _is_label(name: str, value: object) -> bool:
+    """A tweet's `entities`, or a book's `covers`, are the user's own fields."""
+    if name in ("covers", "soft"):
+        return value is not None and not any(problems({"text": "", name: value}))
+    key = "label" if name == "entities" else "type"
+    return (
+        isinstance(value, list)
+        and all(isinstance(item, dict) for item in value)
+        and (not value or any(key in item for item in value))
+    )
 
 
 def _plain(value: Any, depth: int) -> Any:
@@ -135,20 +150,3 @@ def _plain(value: Any, depth: int) -> Any:
     if value is None or isinstance(value, str | int):
         return value
     return value.hex() if isinstance(value, bytes) else str(value)
-
-
-def day_of(value: object) -> str | None:
-    """The day that a field gives. One that could be read in two ways, as 05/09/2024, gives none."""
-    written = unicodedata.normalize("NFKC", str(value)).strip().removesuffix(".0")
-    try:
-        if re.fullmatch(r"1\d{9}(\d{3})?", written):
-            # pandas writes a day as its midnight in UTC, which is the same day in China.
-            moment = datetime.fromtimestamp(int(written[:10]), UTC)
-            return moment.astimezone(_CHINA).date().isoformat()
-        if match := _DAY.match(written):
-            return date(*map(int, filter(None, match.groups()))).isoformat()
-        if re.search(r"[A-Za-z]{3} \d{4}", written) and (parts := parsedate(written)):
-            return date(*parts[:3]).isoformat()
-    except ValueError:
-        pass
-    return None

@@ -1,13 +1,12 @@
 """Web pages, and filings that were converted to HTML."""
 
-import datetime
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
+from ..text.dates import day_of
 from .blocks import (
     ITEM,
     TOO_DEEP,
@@ -15,11 +14,13 @@ from .blocks import (
     Block,
     Refusal,
     Table,
+    Whole,
     cell_of,
     continue_table,
     join,
     mend_printed,
     reading,
+    set_off,
     spread,
     tidy,
     to_text,
@@ -28,12 +29,14 @@ from .blocks import (
 from .html_body import BLOCKS, is_data_table, keep_body
 from .limits import MOST_DEPTH
 
-_DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[-/.年](\d\d?)[-/.月](\d\d?)|(\d\d)(\d\d)(?!\d))")
+_DAY = re.compile(r"(?<!\d)(?:19|20)\d\d(?:[-/.年]\d\d?[-/.月]\d|\d{4}(?!\d))")
 _PUBLISHED = re.compile(
-    r"publish|pub_?(date|time)|release_?date|create_at|issued|^(og:|dc\.)?(date|time)$", re.I
+    r"publish(?!er|_?id)|pub_?(date|time)|release_?date|create_at|issued|^(og:|dc\.)?(date|time)$",
+    re.I,
 )
-# What follows a line that may be wrapped, a paragraph, and the number of a list item.
-_BREAK, _END, _NUMBERED = "\x01", "\x02", "\x03"
+# What follows a line that may be wrapped, a paragraph, the number of a list item, and a whole one.
+_BREAK, _END, _NUMBERED, _WHOLE = "\x01", "\x02", "\x03", "\x04"
+_NEVER_WRAPPED = {"li", "dt", "dd", "h1", "h2", "h3", "h4", "h5", "h6"}
 
 
 def parse(markup: str) -> HtmlElement:
@@ -52,10 +55,8 @@ def parse(markup: str) -> HtmlElement:
 
 
 def find_date(values: Iterable[str]) -> str | None:
-    for match in filter(None, map(_DAY.search, values)):
-        with suppress(ValueError):
-            return datetime.date(*map(int, filter(None, match.groups()))).isoformat()
-    return None
+    days = (day_of(match.string[match.start() :]) for match in map(_DAY.search, values) if match)
+    return next(filter(None, days), None)
 
 
 def _published(root: HtmlElement) -> Iterator[str]:
@@ -71,9 +72,10 @@ def _published(root: HtmlElement) -> Iterator[str]:
 
 
 def _bylines(root: HtmlElement) -> Iterator[str]:
-    """A <time> inside a sentence dates what is told, and not the page."""
+    """A <time> inside a sentence dates what is told, and one beside a headline another page."""
     for time in root.iter("time"):
-        if not re.search("[。，]", "".join(time.xpath("../text()"))):
+        beside_link = any(len(link.text_content().strip()) > 5 for link in time.xpath("../a"))
+        if not (beside_link or re.search("[。，]", "".join(time.xpath("../text()")))):
             yield time.get("datetime") or time.text_content()
 
 
@@ -103,6 +105,13 @@ def _is_unfinished(line: HtmlElement) -> bool:
     return is_clause and bool(re.search("[，。]", rest)) and not ITEM.match(rest)
 
 
+def _is_unit(raised: HtmlElement) -> bool:
+    """As the 2 of m2."""
+    before = raised.getprevious()
+    text = raised.getparent().text if before is None else before.tail
+    return bool(re.search("[A-Za-z]$", text or ""))
+
+
 def _pieces(element: HtmlElement, is_filing: bool, is_pre: bool = False) -> Iterator[Block]:
     """Text with marks for its breaks, tables, and an empty table for a page break."""
     tag, kind = element.tag, element.get("type")
@@ -111,6 +120,10 @@ def _pieces(element: HtmlElement, is_filing: bool, is_pre: bool = False) -> Iter
         for caption in element.iter("caption"):
             yield from _pieces(caption, is_filing)
         yield _table(element, is_filing)
+        return
+    if tag in ("sup", "del", "s", "strike") and not len(element):
+        text = element.text or ""
+        yield set_off(text, raised=tag == "sup" and not _is_unit(element), struck=tag != "sup")
         return
     edge = _END * (tag in BLOCKS and kind != "content")
     yield edge
@@ -131,12 +144,14 @@ def _pieces(element: HtmlElement, is_filing: bool, is_pre: bool = False) -> Iter
     if kind == "content":
         yield "\n" if _is_unfinished(element) else _BREAK
     else:
-        yield _BREAK if tag == "br" else edge
+        in_item = tag == "p" and element.getparent().tag == "li"
+        yield _BREAK if tag == "br" else _WHOLE * (tag in _NEVER_WRAPPED or in_item) + edge
 
 
 def _paragraphs(pieces: list[str]) -> Iterator[Block]:
     for run in re.sub(rf"{_NUMBERED}[\s{_END}]*", "", "".join(pieces)).split(_END):
-        yield from unwrap(join(line.split("\n")) for line in run.split(_BREAK))
+        lines = unwrap(join(line.split("\n")) for line in run.split(_BREAK))
+        yield from map(Whole, lines) if _WHOLE in run else lines
 
 
 def blocks_of(element: HtmlElement, is_filing: bool = False) -> list[Block]:
@@ -146,7 +161,7 @@ def blocks_of(element: HtmlElement, is_filing: bool = False) -> list[Block]:
     for piece in _pieces(element, is_filing):
         if isinstance(piece, str):
             held.append(piece)
-            new_page = new_page and not piece.strip(" \r\n\t" + _BREAK + _END)
+            new_page = new_page and not piece.strip(" \r\n\t" + _BREAK + _END + _WHOLE)
         elif not piece:
             new_page = True
         else:

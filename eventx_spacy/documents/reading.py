@@ -192,7 +192,10 @@ class Reader:
     def _text(self, kind: str, stream: IO[str], name: str) -> Json:
         if kind == "text":
             return {"text": stream.read(self.longest + 2).removeprefix("\ufeff")}
-        return _article(kind, whole_text(stream, name), name)
+        markup = whole_text(stream, name)
+        if not (data := _article(kind, markup, name))["text"] and "<script" in markup:
+            warnings.warn(f"{name}: no text; a script may write it, and none is run", stacklevel=2)
+        return data
 
 
 def _article(kind: str, *source: object) -> Json:

@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from datetime import datetime, time
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import IO, Any
 
@@ -42,13 +42,19 @@ def _under_header(
                 name, max(above[:5], key=lambda r: sum(not _is_blank(v) for v in r))
             )
         return
+    below = list(islice(filled, 1))
+    for row in below:
+        # The row above was then a title, or the upper half of the header.
+        if isinstance(row, tuple) and fields.text_in(row[1]) is not None:
+            header = [b if _is_blank(a) else a for a, b in zip_longest(row[1], header)]
+            below = []
     names: list[str] = []
     for i, cell in enumerate(header, 1):
         own = "" if _is_blank(cell) else str(cell).strip()
         names.append(own if own and own not in names else f"{own or 'column'} {i}")
     unnamed = {n for n, cell in zip(names, header, strict=True) if _is_blank(cell)}
     text = fields.text_in(names)
-    for row in filled:
+    for row in chain(below, filled):
         if isinstance(row, EventxError):
             yield row
         elif not ragged and len(row[1]) <= names.index(text):
@@ -92,14 +98,16 @@ def _parsed(
     )
     while True:
         # The limit is the whole process's, so it is put back at once.
-        place, limit = f"{name}:{reader.line_num + 1}", csv.field_size_limit(MOST_ROW)
+        first = reader.line_num + 1
+        place, limit = f"{name}:{first}", csv.field_size_limit(MOST_ROW)
         try:
             cells = next(reader)
         except StopIteration:
             return
         except csv.Error:
+            lost = f". Lines {first} to {reader.line_num} are not read" * (reader.line_num > first)
             yield EventxError(
-                f"{place}: a quote is not closed, or not doubled inside a quoted value"
+                f"{place}: a quote is not closed, or not doubled inside a quoted value{lost}"
             )
             continue
         finally:
@@ -113,13 +121,19 @@ def _parsed(
             yield place, [re.sub(r'^="(\d+)"$', r"\1", c) if c[:1] == "=" else c for c in cells]
 
 
+def _is_rows(cells: Sequence[str]) -> bool:
+    """Whether the cells are really several whole rows, which two stray quotes have run together."""
+    tabs = [line.count("\t") for line in "\t".join(cells).split("\n")]
+    return len(tabs) > 1 < len(cells) and set(tabs) == {len(cells) - 1}
+
+
 def delimited(stream: IO[str], name: str, fields: Fields) -> Iterator[Row]:
     separator = _separator(
         list(islice(bounded_lines(stream, name), 2 * _ROWS_ABOVE_HEADER)), fields
     )
     # Programs that write tabs often quote nothing, and their texts may begin with a quote.
     quoted = separator not in "\t\x1f" or not any(
-        isinstance(row, EventxError) and "quote" in str(row).removeprefix(name)
+        "quote" in str(row).removeprefix(name) if isinstance(row, EventxError) else _is_rows(row[1])
         for row in _parsed(stream, name, separator, True)
     )
     return _under_header(_parsed(stream, name, separator, quoted), name, fields, ragged=False)

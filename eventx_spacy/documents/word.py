@@ -1,5 +1,6 @@
 """DOCX, as Word shows it with its changes accepted."""
 
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -15,9 +16,11 @@ from .blocks import (
     Cell,
     Refusal,
     Table,
+    Whole,
     cell_of,
     mend_printed,
     reading,
+    set_off,
     spread,
     to_text,
     unwrap,
@@ -27,6 +30,7 @@ from .limits import MOST_DEPTH, require_small_archive
 _OLE = b"\xd0\xcf\x11\xe0"
 # A text box is stored twice, and the second copy is a Fallback.
 _UNSEEN = {"del", "moveFrom", "Fallback", "pPr", "rPr", "rt"}
+_ON = ("", "1", "true", "on")
 _MARKS = {"br": "\n", "cr": "\n", "tab": " ", "ptab": " ", "noBreakHyphen": "-"}
 
 
@@ -41,9 +45,7 @@ def _find(element: etree._Element, *names: str) -> Iterator[tuple[str, etree._El
         name = child.tag.rpartition("}")[2]
         if name in names:
             yield name, child
-        elif name not in _UNSEEN and not (
-            name == "r" and _setting(child, "rPr", "vanish") in ("", "1", "true", "on")
-        ):
+        elif name not in _UNSEEN and not (name == "r" and _setting(child, "rPr", "vanish") in _ON):
             yield from _find(child, *names)
 
 
@@ -68,6 +70,14 @@ def _table(table: etree._Element) -> Table:
     return spread(rows)
 
 
+def _as_set(text: etree._Element, before: str) -> str:
+    run, words = text.getparent(), text.text or ""
+    if run is None or not re.search(r"\d", words):
+        return words
+    raised = _setting(run, "rPr", "vertAlign") == "superscript" and not re.match("[A-Za-z]", before)
+    return set_off(words, raised=raised, struck=_setting(run, "rPr", "strike") in _ON)
+
+
 def _block(element: etree._Element) -> Iterator[Block]:
     if element.tag.endswith("}tbl"):
         cells = [cell for _, cell in _find(element, "tc")]
@@ -75,8 +85,12 @@ def _block(element: etree._Element) -> Iterator[Block]:
         yield from _blocks(cells[0]) if len(cells) == 1 else [_table(element)]
         return
     parts = list(_find(element, "t", "txbxContent", *_MARKS))
-    text = "".join((p.text or "") if name == "t" else _MARKS.get(name, "") for name, p in parts)
-    yield from unwrap(text.split("\n"))
+    text = ""
+    for name, part in parts:
+        text += _as_set(part, text[-1:]) if name == "t" else _MARKS.get(name, "")
+    lines = unwrap(text.split("\n"))
+    is_whole = any(_setting(element, "pPr", name) is not None for name in ("numPr", "outlineLvl"))
+    yield from map(Whole, lines) if is_whole else lines
     for name, part in parts:
         if name == "txbxContent":
             yield from _blocks(part)

@@ -1,5 +1,7 @@
 """The compact encoder's network: character embeddings, then BiLSTM layers."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -30,6 +32,7 @@ class CharacterEncoder(nn.Module):
 
     def embed(self, given: Tensor, hashes: Tensor) -> Tensor:
         """given: (characters, given_width); hashes: (characters, keys) to (characters, width)."""
+        linear: Any
         linear, norm = self.mix
         joined = self.dropout(torch.cat([given, self.hashed(hashes)], dim=1))
         return norm(steady_linear(joined, linear.weight, linear.bias))

@@ -48,7 +48,7 @@ class BiLSTM(nn.Module):
         self.norm = nn.LayerNorm(width)
         self.register_buffer("limits", None)
 
-    def _load_from_state_dict(self, weights: dict[str, Any], prefix: str, *rest: Any) -> None:  # type: ignore[override]
+    def _load_from_state_dict(self, weights: dict[str, Any], prefix: str, *rest: Any) -> None:
         self.limits = torch.empty_like(self.norm.weight) if f"{prefix}limits" in weights else None
         super()._load_from_state_dict(weights, prefix, *rest)
 

@@ -1,5 +1,6 @@
 """Keep only some types of event and record, or only what was scored highly enough."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -14,6 +15,11 @@ from .happenings import RECORD_TYPES
 def names_of(kinds: Iterable[str]) -> set[str]:
     """A record type also answers to its label, and to the type of its events."""
     return {name for kind in kinds for name in (kind, *RECORD_TYPES.get(kind, ()))}
+
+
+def type_names(given: Iterable[str]) -> list[str]:
+    """Each may be several, with commas between."""
+    return [name.strip() for names in given for name in re.split("[,，、]", names) if name.strip()]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The real happenings of a document: its events and records, with each one's tellings merged."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import product
@@ -241,16 +241,24 @@ def _buy_backs(records: list[Happening], text: str) -> list[Happening]:
     return kept
 
 
-def _mark_plans(records: list[Happening], events: list[Happening]) -> None:
-    """A record has no status. It is a plan if the events that give its figures all are."""
+def _mark_statuses(records: list[Happening], events: list[Happening]) -> None:
+    """A record has no status. It is planned or denied if the events that give its figures all are.
+
+    A type's only record is also denied by its party's event, if no other is of that type.
+    """
+    counts = Counter(one.type for one in records + events)
+    denials = {event.type: event for event in events if event.status == "negated"}
     statuses = defaultdict(set)
     for event in events:
         for said in event.of(*FIGURES):
             statuses[event.type, said.key].add(event.status)
     for record in records:
         told_as = {s for said in record.of(*FIGURES) for s in statuses[record.type, said.key]}
-        if told_as == {"planned"}:
-            record.status = "planned"
+        denial = denials.get(record.type) if counts[record.type] == 2 else None
+        if len(told_as) == 1:
+            record.status = told_as.pop() or record.status
+        elif denial and compare(denial.said, record.said).get("Subject"):
+            record.status = denial.status
 
 
 def happenings(data: Json) -> list[Happening]:
@@ -258,7 +266,7 @@ def happenings(data: Json) -> list[Happening]:
     everything = list(told(data))
     found = [one for one in everything if one.is_record]
     events = everything[len(found) :]
-    _mark_plans(found, events)
+    _mark_statuses(found, events)
     bought = [one for one in found if (one.type, one.status) == ("回购", "happened")]
     steps = set(bought) - set(_buy_backs(bought, data["text"]))
     found = [one for one in found if one not in steps]

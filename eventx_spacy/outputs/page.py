@@ -14,9 +14,22 @@ from typing import Any, NamedTuple
 
 import jinja2
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
-from ..annotations import CAUSES, SAME, Argument, Event, Record, UnplacedArgument, store, to_dict
+from ..annotations import (
+    CAUSES,
+    SAME,
+    Argument,
+    Event,
+    Record,
+    UnplacedArgument,
+    annotate,
+    store,
+    to_dict,
+)
+from ..annotations.validate import Json, validate
 from ..text import view_of
+from ..text.tokenizer import CharacterTokenizer
 from .graph import causal_chains
 from .happenings import RECORD_TYPES, happenings, one_line
 from .overview import Overview, colour_of
@@ -185,9 +198,18 @@ def _templates() -> jinja2.Environment:
     return templates
 
 
-def render(docs: Doc | Iterable[Doc]) -> Html:
-    """A page for one Doc or for several."""
-    overview, each = Overview(), enumerate([docs] if isinstance(docs, Doc) else docs)
+def render(docs: Doc | Json | Iterable[Doc | Json]) -> Html:
+    """A page for one Doc or for several, or for their dicts."""
+    tokenize = CharacterTokenizer(Vocab())
+
+    def as_doc(given: Doc | Json) -> Doc:
+        if isinstance(given, Doc):
+            return given
+        validate(given)
+        return annotate(tokenize(given["text"]), given)
+
+    overview = Overview()
+    each = enumerate(map(as_doc, [docs] if isinstance(docs, Doc | dict) else docs))
     described = [_describe(doc, f"eventx-{place}", overview) for place, doc in each]
     template = _templates().get_template("documents.html")
     fragment = template.render(documents=described, overview=overview)

@@ -15,7 +15,8 @@ from ..annotations import CATCH_ALL, CAUSES, SAME, to_dict
 from ..annotations.validate import Json, validate
 from ..errors import EventxError
 from ..text import TextView
-from .filters import Filter
+from ..text.dates import day_of
+from .filters import Filter, type_names
 from .happenings import FIGURES, PARTIES, ROLES, Happening, Said, compare, happenings, one_line
 from .shown import NAMES
 
@@ -174,7 +175,8 @@ def sheets_of(documents: Iterable[Json], keep: Filter) -> Iterator[Sheets]:
     """Rows are filtered last, so that they keep their retellings and their causes."""
     ids = Ids()
     for data in documents:
-        text, found, published = data["text"], happenings(data), as_date(data.get("date"))
+        text, found, given = data["text"], happenings(data), data.get("date")
+        published = as_date(day_of(given) or given)
         home = {index: one for one in found for index in one.events}
         links = {
             (link["type"], home[link["source"]], home[link["target"]]): link.get("score")
@@ -227,6 +229,6 @@ def to_rows(
         validate(doc)
         return doc
 
-    keep = Filter([types] if isinstance(types, str) else list(types or ()), min_score)
+    keep = Filter(type_names([types] if isinstance(types, str) else types or ()), min_score)
     documents = map(as_json, [docs] if isinstance(docs, Doc | dict) else docs)
     return [row for sheets in sheets_of(documents, keep) for row, _ in sheets.rows]

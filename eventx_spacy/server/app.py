@@ -20,7 +20,7 @@ from .. import __version__
 from ..annotations.schema import Document, Json
 from ..engines.extractor import Extractor
 from ..outputs.catalogue import catalogue
-from ..outputs.filters import Filter
+from ..outputs.filters import Filter, type_names
 from . import bodies
 from .batcher import Batcher
 from .guards import Gate, Limits
@@ -100,12 +100,14 @@ def make_app(extractor: Extractor, limits: Limits, hosts: Sequence[str]) -> Fast
     async def extract(
         request: Request,
         format: Literal["json", "html", "xlsx"] = "json",
-        types: Annotated[str, Query(description="Keep only these, with commas between.")] = "",
+        types: Annotated[list[str] | None, Query(description="Keep only these types.")] = None,
         min_score: float = 0,
     ) -> Response:
         """The events, links and records of a document, or of each in a list."""
         async with gate.admit(request) as body:
-            keep = Filter(types.replace(",", " ").replace("，", " ").split(), min_score)
+            keep = Filter(
+                type_names(name for given in types or () for name in given.split()), min_score
+            )
             keep.require_among(row["type"] for row in known_types)
             given = bodies.parsed(body)
             documents = gate.bounded(bodies.documents_in(given))

@@ -9,19 +9,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fastapi import HTTPException
-from spacy.vocab import Vocab
 
-from ..annotations import annotate
 from ..annotations.schema import Json
 from ..annotations.validate import problems
 from ..documents.decoding import Located
-from ..documents.fields import Fields, day_of
+from ..documents.fields import Fields
 from ..documents.reading import read
 from ..engines.extractor import as_input
 from ..errors import EventxError
 from ..outputs import page, tables
 from ..outputs.filters import Filter
-from ..text.tokenizer import CharacterTokenizer, replace_surrogates
+from ..text.dates import day_of
+from ..text.tokenizer import replace_surrogates
 from .guards import Gate
 
 _notes: ContextVar[list[str]] = ContextVar("notes")
@@ -81,9 +80,7 @@ def read_file(body: bytes, name: str, gate: Gate, options: Json) -> Json:
 
 
 def as_page(results: Iterable[Json]) -> bytes:
-    tokenize = CharacterTokenizer(Vocab())
-    docs = (annotate(tokenize(data["text"]), data) for data in results)
-    return page.render(docs).encode("utf-8", "replace")
+    return page.render(results).encode("utf-8", "replace")
 
 
 def as_sheet(results: list[Json], keep: Filter) -> bytes:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from ..annotations.types import Value
 from ..text import TextView
+from ..text.dates import day_of
 from ..text.folding import fold
 from .periods import (
     YEAR,
@@ -34,11 +35,18 @@ _DATED_LINE = re.compile(
     rf"(?:[^,。:\t|至自于]{{0,30}}?|(?:.*(?:来源|作者|记者):[^,。:]*?)?(?:公告)?(?:时间|日期)?:?)"
     rf"({_FULL})(?:[- \d:)]*|[ \d:]*(?:来源|作者|星期)[^,。]*|\w{{0,6}}[报网社])"
 )
+_OTHER_DATE = re.compile("[上下]一[篇条页]|打印|浏览|访问|成立|截止|到期|出生|生效")
+_BYLINE = re.compile(r"\d:\d\d|来源|作者|记者")
 _CLOCK = re.compile(rf"{N}(?:[时点]|:\d\d)|^(?:[上中下]午|[傍夜]?晚[上间]?|[凌早清]晨|夜[间里])$")
 _NO_DAY = re.compile(
-    r"[农阴]历|财年|赛季|学年|[早晚]些时候|[日号月年天度初底末][之以]?[前后](?![\d一二三两])"
+    r"[农阴]历|[正腊]月|财年|赛季|学年|[早晚]些时候|[日号月年天度初底末][之以]?[前后](?![\d一二三两])"
     rf"|(?:近|过去|未来|连续|后第?){N}个?[日月年天]|(?<![月\d]){N}日[内间]|赛第|每"
 )
+_FEAST = re.compile(
+    r"(?<![季时细环])节|除夕|清明|端午|中秋|元宵|国庆|元旦|五一|双(?:十[一二]|1[12])|年初[一二三四五六七八九十]$"
+)
+# 加上上周 is not 上上周, so a doubled step counts only where no word can hold the first.
+_DOUBLED = re.compile(r"(?:^|[\W于在从自至到比较])(?:上上|下下|大前|大后)$")
 _LINK = re.compile("(?<![截直])[至到]|[-~、和及与]+")
 _AHEAD = re.compile("(?:将|拟|(?<!原)定|计划)[于在从自]?$")
 _COMPARED = re.compile("同期|相比|以来")
@@ -46,6 +54,12 @@ _COMPARED = re.compile("同期|相比|以来")
 _FUTURE = {"happened": 20, "planned": 0.5, "possible": 0.5}
 _SURELY_FUTURE = 0.05  # not zero: a report may come out the day after it was written
 _NEAR = 200  # characters, within which a story's year or month is still meant
+
+
+def _dated(line: str) -> re.Match[str] | None:
+    plain = re.sub(r"(?<=\D) +| +(?=\D)", "", fold(line[:100].replace("\t", "|")))
+    match = _DATED_LINE.fullmatch(plain)
+    return match if match and not _OTHER_DATE.search(plain, 0, match.start(1)) else None
 
 
 class Calendar:
@@ -59,21 +73,27 @@ class Calendar:
     @cached_property
     def today(self) -> date | None:
         """The day of publication: given, or stated in a signature, a byline or a dateline."""
-        stated = [self.published] if self.published else []
-        if not stated:
-            lines = [line.strip() for line in self.view.source.splitlines() if line.strip()]
-            edges = [*lines[:-3:-1], *lines[:5]] if len(lines) > 1 else []
-            plain = (
-                re.sub(r"(?<=\D) +| +(?=\D)", "", fold(line[:100].replace("\t", "|")))
-                for line in edges
-            )
-            stated = [match[1] for line in plain if (match := _DATED_LINE.fullmatch(line))]
-            stated = stated or list(map("".join, _PUBLISHED.findall(self.view.text)))[::-1]
+        stated = [day_of(self.published) or self.published] if self.published else self._stated()
         for point in (point for words in stated for point in points(spelled(words))):
             with suppress(ValueError):
                 if point["year"] and point["day"] and (found := period(point, None)):
                     return found[0]
         return None
+
+    def _stated(self) -> list[str]:
+        """A byline or a dateline goes before a last line, which may be a link to another story."""
+        lines = [line.strip() for line in self.view.source.splitlines() if line.strip()]
+        head, foot = (
+            [match for match in map(_dated, part) if match and len(lines) > 1]
+            for part in (lines[:5], lines[:-3:-1])
+        )
+        inside = list(_PUBLISHED.finditer(self.view.text))
+        bylines = [match[1] for match in head if _BYLINE.search(match.string)]
+        datelines = [match[2] for match in inside if match[2]]
+        others = [match[1] for match in foot + head] or [
+            "".join(m.groups("")) for m in inside[::-1]
+        ]
+        return bylines + datelines[:1] + others
 
     def _told_before(self, position: int) -> tuple[int, Period] | None:
         text = self.view.text
@@ -156,9 +176,11 @@ class Calendar:
 
     def days(self, words: str, start: int, end: int, status: str | None) -> Value | None:
         """The first and last day of what the words name."""
-        if _NO_DAY.search(words):
+        if _NO_DAY.search(words) or (_FEAST.search(words) and not re.search(f"{N}[月日号]", words)):
             return None
         text = self.view.text
+        if start and _DOUBLED.search(text[max(start - 2, 0) : start + 1]):
+            words = text[start - 1] + words
         ahead = _AHEAD.search(text, max(start - 4, 0), start) or (
             status and text.startswith("将", end)
         )

@@ -63,9 +63,12 @@ class Meanings:
                 words, *((start, end) if view is self.view else (0, 0)), status
             )
         value = number(words) if isinstance(place, str) else self._number(words, *place)
+        if value and sort == "money" and value["unit"] in ("k", "w"):
+            value = number(f"{words}元")  # 50w
         if value and not value["unit"]:
             if sort == "money":
-                value["unit"] = currency_in(view.text[max(start - 100, 0) : start]) or "CNY"
+                sentence = re.split("[。!?]", view.text[max(start - 100, 0) : start])[-1]
+                value["unit"] = currency_in(sentence) or "CNY"
             elif role.endswith("Shares"):
                 value["unit"] = "股"
         return value

@@ -19,7 +19,9 @@ _STRONG = (
     r"股东|[子孙母]公司|控制人|行动人|关联方|[收接]到|[招投中]标人|业主|通过|根据|关于|委托|持有|确[定认]"
     r"|收购|旗下|[下所]属|[近\d]日|[与的给及了]|公司[和向对]|[原被]告|实控人|--|^[\d.]+|^(?:[为对向由在经据]|现就|基于)+"
 )
-_WEAK = "[和为对向由在于将是系从被以即受按]|(?<!财)经(?![济纬贸])|同意|公司|企业|单位|[年月]"
+_WEAK = (
+    "(?<!呼)和|[为对向由在于将是系从被以即受按]|(?<!财)经(?![济纬贸])|同意|公司|企业|单位|[年月]"
+)
 _PLACE = re.compile(
     "[中美英德法韩]国|中[华央]|北京|上海|天津|重庆|深圳|香港|[河湖][南北]|[山广][东西]|江[苏西]|[海云]南"
     "|浙江|安徽|福建|四川|贵州|陕西|甘肃|青海|辽宁|吉林|黑龙江|内蒙古|宁夏|新疆|西藏"
@@ -60,6 +62,9 @@ class Names:
         spread = (first + "".join(f"[^{c}]*{c}" for c in rest) for first, *rest in letters)
         cores = (re.match(f".*({pattern})", clause[0]) for pattern in spread)
         core = min((match.start(1) for match in cores if match), default=None)
+        # A branch is named after its company, whatever its short name holds.
+        if core and re.search("(?:[分支]行|分公司)$", clause[0]) and _BODY.search(clause[0][:core]):
+            core = None
         cuts = re.finditer(_STRONG if core is None else f"{_STRONG}|{_WEAK}", clause[0][:core])
         start = clause.start() + max((cut.end() for cut in cuts), default=0)
         if core is not None:
@@ -67,7 +72,9 @@ class Names:
             lead = text[start : clause.start() + core]
             if place := _PLACE.search(text, start, start + len(lead) + 1):
                 start = place.start()
-            elif not 1 < len(lead) < 5 and not re.match("..[市县区]", lead):
+            elif not 1 < len(lead) < 5 and not re.match(
+                "..[市县区]|.{2,9}(?:开发区|新区|园区)$", lead
+            ):
                 start += len(lead)
         several = re.search("公司[及和与]", text[start:end])
         return (

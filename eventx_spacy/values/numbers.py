@@ -11,8 +11,9 @@ from ..annotations.types import Value
 _CURRENCY = re.compile(
     r"(?P<CNY>人民币|rmb|cny|¥)|(?P<HKD>港[元币圆]|hk[d$])|(?P<TWD>新?台币|nt\$)|(?P<MOP>澳门[元币])"
     r"|(?P<USD>美[元金圆]|us[d$]|\$)|(?P<EUR>欧元|欧$|eur|€)|(?P<GBP>英?镑|gbp|£)|(?P<THB>泰铢)"
-    r"|(?P<JPY>日[元圆币]|jpy)|(?P<KRW>韩[元圆币])|(?P<AUD>澳(?:大利亚)?[元币])|(?P<RUB>卢布)"
-    r"|(?P<CAD>加(?:拿大)?[元币])|(?P<SGD>新(?:加坡)?[元币])|(?P<NZD>新西兰元|纽[元币])"
+    r"|(?P<JPY>日[元圆币]|jpy)|(?P<KRW>韩[元圆币])|(?P<AUD>澳(?:大利亚)?[元币]|au?\$)|(?P<RUB>卢布)"
+    r"|(?P<CAD>加(?:拿大)?[元币]|ca?\$)|(?P<SGD>新(?:加坡)?[元币]|sg?\$)"
+    r"|(?P<NZD>新西兰元|纽[元币]|nz\$)"
     r"|(?P<CHF>瑞士法郎|瑞郎)|(?P<INR>印度卢比)|(?P<MYR>林吉特|令吉)|(?P<VND>越南盾)"
     r"|(?P<IDR>印尼盾|印尼卢比)|(?P<BRL>雷亚尔)"
 )
@@ -45,6 +46,14 @@ _UNIT = rf"(?:(?:人民币)?(?:{_MONEY}|元)(?:/\w)?|[股份手吨%])"
 _AFTER = re.compile(f" *{_SCALE} *{_UNIT}?")
 _STATED = re.compile(f"(?:[(:,、/]|(?=[万亿]))(?:人民币)?([十百千万亿]*{_UNIT}|[万亿](?=\\)))")
 _BEFORE = re.compile(f"({_MONEY}) *$")
+# The 加元 of 参加元旦 is no currency: one stands at a number, or after a label.
+_IN_USE = re.compile(
+    rf"(?:[\d十百千万亿][余多]?|(?:币种|单位)[:为])({_MONEY}|元)"
+    rf"|({_MONEY}) ?\d(?![\d,.]*[十百千万亿]*元)"
+)
+_LETTERS = {"k": "千", "w": "万", "m": "百万", "b": "十亿", "兆": "万亿"}
+_LETTER = re.compile(r"(?<=\d) ?(k|w|mn?|million|bn?|billion|兆)(?![a-z瓦])")
+_AND_A_HALF = re.compile("(个)半(月|小时|钟头)|([^个])半")
 _COLUMNS = {
     "比例|占|率": "%",
     "数": "[股份手吨]",
@@ -62,15 +71,22 @@ def decimal(numeral: str) -> Decimal:
 
 
 def _amount(figure: str) -> Decimal:
+    if short := re.fullmatch(rf"(.+)亿(\d|{_DIGIT})", figure):  # 1亿2 is 1.2亿
+        return (_amount(short[1]) + decimal(short[2]) / 10) * 10**8
     # cn2an reads 1亿2000万, but gives 3.2亿 as an inexact float, and refuses 三点五亿.
     if term := _TERM.fullmatch(figure):
         return decimal(term[1]) * prod(_SCALES.get(char, 1) for char in term[2])
     return Decimal(str(cn2an(re.sub("[,余多个]", "", figure), "smart")))
 
 
+def _code(currency: str) -> str | None:
+    return match.lastgroup if (match := _CURRENCY.fullmatch(currency)) else "CNY"
+
+
 def currency_in(words: str) -> str | None:
-    """The ISO code of the last currency that the words name."""
-    return next((match.lastgroup for match in reversed([*_CURRENCY.finditer(words)])), None)
+    """The ISO code of the last currency that the words use."""
+    used = _IN_USE.findall(words)
+    return _code("".join(used[-1])) if used else None
 
 
 def unit_stated(heading: str, note: str = "") -> str:
@@ -89,7 +105,7 @@ def _unit(words: str, before: str) -> str | None:
         return money.lastgroup
     if yuan or not words:
         named = _BEFORE.search(before)
-        return currency_in(named[1]) if named else "CNY" if yuan else None
+        return _code(named[1]) if named else "CNY" if yuan else None
     return counter[0] if (counter := _COUNTER.match(words)) else words
 
 
@@ -114,8 +130,12 @@ def _read(words: str, before: str, after: str, stated: str) -> tuple[Decimal, st
         more = "".join(match[0].split()) if (match := _AFTER.match(after)) else ""
         if more := more or (stated.lstrip("百千万亿") if figure[-1] in "万亿" else stated):
             return _read(lead + figure + more, before, "", "")
+    amount = _amount(figure) + Decimal(f"0.{cents}")
+    if half := _AND_A_HALF.fullmatch(unit):
+        return amount + Decimal("0.5"), "".join(half.groups(""))
+    share_of = Decimal("0.5") if lead.endswith("半") and figure[0] in "百千万亿" else 1
     sign = -1 if re.search("(?<![a-z])[-负]$", lead) else 1
-    return sign * (_amount(figure) + Decimal(f"0.{cents}")), _unit(unit, before + lead)
+    return sign * share_of * amount, _unit(unit, before + lead)
 
 
 def number(words: str, before: str = "", after: str = "", stated: str = "") -> Value | None:
@@ -123,9 +143,11 @@ def number(words: str, before: str = "", after: str = "", stated: str = "") -> V
     if re.search(r"\d", words) and _CAPITALS.search(words):  # a contract gives its sum twice
         words = re.sub("[()]", "", _CAPITALS.sub("", words))
     words = re.sub("[()]", "", _ASIDE.sub("", words) or words)
+    if "元" in words or _CURRENCY.search(words) or _BEFORE.search(before):  # 3m may be metres
+        words = _LETTER.sub(lambda match: _LETTERS[match[1][0]], words)
     try:
         found = None if _VAGUE.search(words) else _read(words, before, after, stated)
-    except (ValueError, ArithmeticError):
+    except (ValueError, ArithmeticError, LookupError):  # cn2an raises all three
         return None
     if not found or abs(amount := found[0]) >= 2**53:  # a serial number, which no float holds
         return None

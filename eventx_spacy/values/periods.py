@@ -15,23 +15,28 @@ N = r"(?:\d{1,2}|[一二三四五六七八九十廿]{1,3})"
 YEAR = r"(?:[12]\d{3}|[一二][〇零o0一二三四五六七八九]{3})"
 # Steps from the day of publication, and steps from the date told last.
 _STEPS = {"去": -1, "昨": -1, "上": -1, "前": -2, "大前": -3, "明": 1, "下": 1, "后": 2}
+_STEPS |= {"上上": -2, "下下": 2, "大后": 3}
 _TOLD = dict.fromkeys(("同一", "同", "当", "该", "那"), 0) | {"前一": -1, "上一": -1}
 _TOLD |= dict.fromkeys(("次", "翌", "隔", "第二"), 1)
 _SAME = "|".join(_TOLD)
 _POINT = re.compile(
     rf"""(?=[\d一二三四五六七八九十廿今本去前明后这上下即昨大同当该那次翌隔第周星礼年首q])
     (?<![\d第近一二三四五六七八九十])(?!(?<=[目此之])[前后])
-    (?:(?P<days>大前|[今本即昨前明后]|{_SAME})(?:[天日]|(?<![本前后])[晚夜早晨])
-    |(?:(?P<weeks>[本这上下])个?|(?=(?:周|星期|礼拜)[一二三四五六日天末]))
+    (?:(?P<days>大[前后]|[今本即昨前明后]|{_SAME})(?:[天日]|(?<![本前后])[晚夜早晨]|(?<=^前)晚)
+    |(?:(?P<weeks>^上上|^下下|[本这上下])个?|(?=(?:周|星期|礼拜)[一二三四五六日天末]))
         (?:周|星期|礼拜)(?P<weekday>[一二三四五六日天末])?
-    |(?P<quarters>[本上下])个?季度
+    |(?P<quarters>^上上|^下下|[本上下])个?季度
     |(?:(?:(?P<year>{YEAR}|\d\d(?=年(?:{N}月|第?.季|.半年)))
-          |(?P<years>{_SAME}|[今本去上前明后]|(?=年[内初中底末])))年(?!代)度?的?)?
+          |(?P<years>{_SAME}|大[前后]|[今本去上前明后]|(?=年[内初中底末])))年(?!代)度?的?)?
      (?:(?P<half>[上下])半年|(?:(?P<upto>前)|第|(?=.个?季)|q(?=[1-4]))(?P<quarter>[1-4一二三四两首])
-            (?:个?季度?|(?<=q\d))|前(?P<count>{N})个?月
-        |(?:(?:(?P<month>{N})|(?P<months>{_SAME}|[本这上下])个?)月份?)?
+            (?:个?季度?|(?<=q\d))|前(?P<count>{N}|两)个?月
+        |(?:(?:(?P<month>{N})|(?P<months>{_SAME}|^上上|^下下|[本这上下])个?)月份?)?
          (?:(?P<day>{N})[日号]|(?P<third>[上中下]{{1,2}})旬)?))(?<=\D|(?<=q)\d)""",
     re.VERBOSE,
+)
+# Taiwan counts its years from 1912.
+_MINGUO = re.compile(
+    rf"民国(\d{{1,3}}|[〇零一二三四五六七八九十百]{{1,5}})年|^(1[01]\d)年(?={N}月)"
 )
 _SPELLINGS = {
     r"(?<!\d)([12]\d{3})([-/.]?)(\d\d|(?<=\D)\d)\2(\d\d|(?<=\D)\d)(?![\d年])日?": r"\1年\3月\4日",
@@ -46,6 +51,7 @@ _SPELLINGS = {
 
 def spelled(words: str) -> str:
     """Dates with 年, 月 and 日, at both ends of a range too."""
+    words = _MINGUO.sub(lambda year: f"{1911 + decimal(year[1] or year[2])}年", words)
     for pattern, replacement in _SPELLINGS.items():
         words = re.sub(pattern, replacement, words)
     return words
