@@ -12,7 +12,7 @@ from spacy.training import Example
 from spacy.util import registry
 
 from .annotations import CATCH_ALL, CAUSES, SAME, SIMULTANEOUS, to_dict
-from .annotations.gold import Coverage
+from .annotations.gold import Coverage, roles_by_type
 from .annotations.links import TEMPORAL, family_of
 from .annotations.validate import Json
 
@@ -58,9 +58,10 @@ class Scores:
             if gold.get("events") is not None:
                 types = set(filter(Coverage(gold.get("covers") or {}).event, event_types))
                 types |= event_types & {event["type"] for event in gold["events"]}
-                self._compare(*(_event_items(side, types) for side in (gold, predicted)))
-                if any(event.get("status") for event in gold["events"]):
-                    self._compare(_status_items(gold, predicted), _status_items(predicted, gold))
+                self._compare(*(_event_items(side, types, gold) for side in (gold, predicted)))
+                judged = {_span(e["trigger"]) for e in gold["events"] if e.get("status")}
+                judged &= set(_triggers(predicted))
+                self._compare(_status_items(gold, judged), _status_items(predicted, judged))
                 found = (event["type"] for event in predicted.get("events") or ())
                 self.foreign.update(kind for kind in found if kind not in event_types)
             if gold.get("relations") is not None:
@@ -110,7 +111,8 @@ def _span(mention: Json) -> tuple[int, int]:
     return mention["start"], mention["end"]
 
 
-def _event_items(data: Json, types: set[str]) -> Iterator[Item]:
+def _event_items(data: Json, types: set[str], gold: Json) -> Iterator[Item]:
+    covered, stated = Coverage(gold.get("covers") or {}), roles_by_type([gold], "events")
     for event in data.get("events") or ():
         kind, trigger = event["type"], _span(event["trigger"])
         if kind not in types:
@@ -119,6 +121,8 @@ def _event_items(data: Json, types: set[str]) -> Iterator[Item]:
         yield "trigger", kind, trigger
         for argument in event.get("arguments", ()):
             role, span = argument["role"], _span(argument)
+            if not (covered.role(kind, role) or role in stated.get(kind, ())):
+                continue
             yield "argument_any", f"{kind}/{role}", span
             if re.search("[。！？]", data["text"][slice(*sorted((trigger[0], span[0])))]):
                 yield "argument_far", "", (kind, role, span)
@@ -129,9 +133,7 @@ def _event_items(data: Json, types: set[str]) -> Iterator[Item]:
                 yield f"filled_{role}", "", (trigger, data["text"][slice(*span)])
 
 
-def _status_items(data: Json, other: Json) -> Iterator[Item]:
-    """On the triggers that both sides have."""
-    shared = set(_triggers(other))
+def _status_items(data: Json, shared: set[tuple[int, int]]) -> Iterator[Item]:
     for event in data.get("events") or ():
         if _span(event["trigger"]) in shared and event.get("status") not in (None, "happened"):
             yield event["status"], "", _span(event["trigger"])

@@ -38,3 +38,13 @@ def test_numbers_stay_whole_in_any_width(text, answer, starts):
 def test_every_missing_answer_is_named():
     with pytest.raises(EventxError, match=r"trigger '增持' is not in.*数量 '5万' is only part"):
         place_answers("减持7.65万股", "减持", "增持", {"数量": ["5万"]})
+
+
+def test_an_answer_is_not_placed_inside_another_if_it_also_stands_alone():
+    found = place_answers("抢修队连夜抢修线路。", "抢修", "抢修", {"谁": ["抢修队"]})
+    assert found["trigger"]["start"] == 5
+    answers = {"买方": ["青川"], "标的": ["青川音乐"]}
+    found = place_answers("青川昨日宣布收购青川音乐。", "收购", "收购", answers)
+    assert [a["start"] for a in found["arguments"]] == [0, 8]
+    found = place_answers("处以罚款5万元。罚款已缴。", "处罚", "罚款", {"措施": ["罚款5万元"]})
+    assert found["trigger"]["start"] == 2

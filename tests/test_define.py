@@ -161,3 +161,8 @@ def test_the_file_of_types_is_not_overwritten(eventx, tmp_path):
     write_json_lines(types := tmp_path / "types.jsonl", [HIRING])
     result = eventx("extract", "-", "--define", types, "--output", types, stdin=TEXT.encode())
     assert "also an input" in result.err and json.loads(types.read_bytes()) == HIRING
+
+
+def test_an_example_with_full_width_colons_is_not_taken_for_one_with_no_event():
+    with pytest.raises(EventxError, match="full-width"):
+        read_definitions([{"type": "招聘", "examples": ["text：甲厂招聘。 trigger：招聘"]}])

@@ -152,3 +152,30 @@ def test_refusals_leave_the_input(options, message, eventx, tmp_path):
     write_json_lines(path := tmp_path / "a.jsonl", gold())
     assert message in eventx("convert", path, "--output", path, *options).err
     assert lines(path) == gold()
+
+
+def test_the_annotations_of_a_task_vote(tmp_path):
+    def marking(start):
+        value = {"start": start, "end": start + 2, "labels": ["火灾触发词"]}
+        return {"result": [{"id": "a", "type": "labels", "value": value}]}
+
+    annotations = [{"result": []}, marking(0), marking(2), marking(2)]
+    task = {"id": 1, "data": {"text": "仓库起火"}, "annotations": annotations}
+    (path := tmp_path / "a.json").write_text(json.dumps([task]))
+    ((_, data),) = corpora.read("label_studio", source := corpora.Source(path))
+    assert data["events"][0]["trigger"]["text"] == "起火" and len(source.skips) == 1
+
+
+def test_brat_lists_a_status_that_is_not_known(tmp_path):
+    (tmp_path / "a.txt").write_text("仓库起火", "utf-8")
+    lines = ["T1\t火灾 2 4\t起火", "T2\t地点 0 2\t仓库", "E1\t火灾:T1 Arg0:T2", "E2\t事故:T1"]
+    lines += ["A1\tStatus E1 待核实", "A2\tNegation E2"]
+    (tmp_path / "a.ann").write_text("\n".join(lines), "utf-8")
+    ((_, data),) = corpora.read("brat", source := corpora.Source(tmp_path))
+    assert [e.get("status") for e in data["events"]] == [None, "negated"]
+    assert data["events"][0]["arguments"][0]["role"] == "Arg0" and "待核实" in source.skips[0]
+
+
+def test_a_doccano_export_is_not_taken_for_our_format(eventx, tmp_path):
+    (path := tmp_path / "a.jsonl").write_text('{"text": "ab", "label": [[0, 2, "x"]]}')
+    assert "--from" in eventx("check", path).err

@@ -54,3 +54,13 @@ def test_records_pair_with_the_most_similar():
 
 def test_a_layer_that_the_gold_lacks_is_not_scored():
     assert counts({"text": NEWS[0]["text"]}, NEWS[0])[0] == {"filled": (0, 0, 0)}
+
+
+def test_an_uncovered_role_and_an_unjudged_status_are_not_wrong():
+    text = "甲厂裁员三人，乙厂停产。"
+    events = [event(text, "裁员", "裁员", 公司="甲厂"), event(text, "停产", "停产")]
+    events[1]["status"] = "planned"
+    gold = {"text": text, "events": events, "covers": {"roles": {"裁员": ["公司"]}}}
+    guess = event(text, "裁员", "裁员", 公司="甲厂", 人数="三人") | {"status": "planned"}
+    found, _ = counts(gold, {"text": text, "events": [guess, events[1]]})
+    assert found["argument"] == found["planned"] == (1, 1, 1)

@@ -68,3 +68,19 @@ def test_a_missing_column_is_named(tmp_path):
     (tmp_path / "a.csv").write_text("text,type\n甲裁员,裁员", "utf-8")
     with pytest.raises(EventxError, match=r"a\.csv: no column is called trigger or 触发词"):
         read(tmp_path)
+
+
+def test_a_cell_shown_as_a_percentage_is_found_as_one(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["正文", "类型", "触发词", "比例"])
+    book.active.append(["以1元转让100%股权。", "转让", "转让", 1])
+    book.active.append(["下跌0.05元，即-5%。", "下跌", "下跌", -0.05])
+    book.active["D2"].number_format = book.active["D3"].number_format = "0%"
+    book.save(tmp_path / "a.xlsx")
+    assert [brief(data)[0][2] for data in read(tmp_path)] == [[("比例", "100%")], [("比例", "-5%")]]
+
+
+def test_a_repeated_row_or_one_that_names_a_heading_is_one_event(tmp_path):
+    row = "平台删除内容，乙厂否认删除。,删除,删除,内容\n"
+    (tmp_path / "a.csv").write_text(f"text,type,trigger,客体\n{row}{row}", "utf-8")
+    assert [brief(data) for data in read(tmp_path)] == [[(2, None, [("客体", "内容")])]]

@@ -243,3 +243,12 @@ def test_the_tied_crf_sums_over_every_type():
         for events in [[event(text, *pair) for pair in zip(kinds, words, strict=True)]]
     ]
     assert sum(math.exp(-loss) for loss in losses) == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize(("marked", "meant"), [("planned", "happened"), ("happened", None)])
+def test_an_unmarked_event_has_happened_where_only_others_are_marked(marked, meant):
+    text = "甲厂拟迁址，乙厂搬迁。"
+    events = [event(text, "迁址", "迁址") | {"status": marked}, event(text, "迁址", "搬迁")]
+    nlp = initialized(TRIGGERS, [data := {"text": text, "events": events}])
+    pipe, unmarked = nlp.pipeline[-1][1], from_dict(nlp, data)._.events[1]
+    assert [*pipe.schema.statuses, None][pipe.status_id(unmarked)] == meant

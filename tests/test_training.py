@@ -13,7 +13,7 @@ from spacy.cli.debug_config import debug_config
 from spacy.cli.debug_data import debug_data
 from spacy.cli.train import train as spacy_train
 
-from eventx_spacy import __version__, to_dict
+from eventx_spacy import __version__, define, to_dict
 from eventx_spacy.annotations.validate import validate
 from eventx_spacy.corpora import read_corpus
 from eventx_spacy.files import write_json_lines
@@ -154,6 +154,8 @@ def test_new_types_leave_the_old_ones_as_they_were(eventx, ready, tmp_path):
     other = "柳湾镇一间仓库起火，造成两人受伤。"
     assert by("news_triggers", nlp(other)) == by("news_triggers", ready(other)) != []
     assert [e["type"] for e in by("events", nlp(nlp(text)))] == ["并购", "质押"]
+    define(nlp, [{"type": "并购", "cues": ["兼并"]}])
+    assert [e["type"] for e in by("defined_triggers", nlp("甲厂昨日兼并了乙厂。"))] == ["并购"]
 
 
 def test_train_learns_arguments_in_the_next_sentence(eventx, tmp_path):
@@ -161,6 +163,7 @@ def test_train_learns_arguments_in_the_next_sentence(eventx, tmp_path):
     documents = [{"text": t, "events": [event(t, "火灾", "起火", 损失="3万元")]} for t in texts]
     for split in ("train", "dev"):
         write_json_lines(tmp_path / f"{split}.jsonl", documents)
+    assert "cannot represent" not in eventx("check", tmp_path).out
     eventx("train", tmp_path, "--output", tmp_path, "--base-types", "drop", "--steps", 60)
     (fire,) = spacy.load(tmp_path / "model")(documents[0]["text"])._.events
     assert [(a.role, a.text) for a in fire.arguments] == [("损失", "3万元")]

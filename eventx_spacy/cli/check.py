@@ -16,7 +16,7 @@ from ..corpora.source import Located, Source
 from ..pipeline.base import EventPipe
 from ..text import TextView
 from ..text.tokenizer import CharacterTokenizer
-from ..training.plan import parts_for
+from ..training.plan import TABLE, parts_for, reaches_across
 from .common import Encoding, print_table, tell
 from .convert import Format, Offsets, report_changes
 
@@ -61,7 +61,7 @@ def check(
     _section("Warning: the same text more than once", list(_duplicates(sound, path)))
     _section("Warning: gold that a component cannot represent", list(_unreachable(training)))
     _section("Errors", errors)
-    if not any(data.get(layer) == [] for data in training for layer in ("events", "records")):
+    if labels and not any(d.get(layer) == [] for d in training for layer in ("events", "records")):
         print("Warning: every document has labels. Add some with none, so that it over-fires less.")
     print(f"Would train: {', '.join(part.factory for part in parts_for(training)) or 'nothing'}")
     if errors:
@@ -104,7 +104,8 @@ def _unreachable(documents: list[Json]) -> Iterator[str]:
     nlp = spacy.blank("xx")
     docs = [annotate(CharacterTokenizer(nlp.vocab)(data["text"]), data) for data in documents]
     for part in parts_for(documents):
-        pipe = nlp.add_pipe(part.factory)
+        settings = {"across_sentences": reaches_across(documents)} if part == TABLE else {}
+        pipe = nlp.add_pipe(part.factory, part.name, config=settings)
         assert isinstance(pipe, EventPipe)
         for reason, count in pipe.survey([Example(doc, doc) for doc in docs]).most_common():
             yield f"{part.factory}: {count} {reason}"

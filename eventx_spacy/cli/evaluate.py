@@ -108,9 +108,10 @@ def predict(nlp: Language, gold: list[Located], given: Given = Given.nothing) ->
 
 
 def _saved(gold: list[Located], source: Source) -> Iterator[Json]:
-    """Paired by id and text; or in order, where either side has no ids."""
+    """Paired by id and text; or by text in order, where the two sides share no id."""
     found = [data for _, data in corpora.read("eventx", source)]
     by_id = all("id" in data for data in (*found, *(data for _, data in gold)))
+    by_id = by_id and not {str(d["id"]) for d in found}.isdisjoint(str(d["id"]) for _, d in gold)
     saved: dict[tuple[object, str], deque[Json]] = defaultdict(deque)
     for data in found:
         saved[by_id and str(data["id"]), data["text"]].append(data)

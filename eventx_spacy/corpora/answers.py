@@ -64,6 +64,18 @@ def placings(
     return sorted(found, key=lambda placing: (placing.sentences, placing.characters))
 
 
+def _on_their_own(text: str, places: list[Json], every: list[Json]) -> list[Json]:
+    """Not the 腾讯 of the answer 腾讯音乐, if the sentence has another."""
+
+    def is_inside(place: Json) -> bool:
+        return any(
+            o != place and o["start"] <= place["start"] and place["end"] <= o["end"] for o in every
+        )
+
+    free = [place for place in places if not is_inside(place)]
+    return [p for p in places if p in free or all(_distance(text, p, o)[0] for o in free)]
+
+
 def event_placings(text: str, trigger: str, answers: Mapping[str, Sequence[str]]) -> list[Placing]:
     """One for each occurrence of the trigger."""
     given = [("trigger", trigger)]
@@ -78,6 +90,8 @@ def event_placings(text: str, trigger: str, answers: Mapping[str, Sequence[str]]
     ]
     if missing:
         raise EventxError("; ".join(missing))
+    every = [place for _, places in found for place in places]
+    found = [(role, _on_their_own(text, places, every)) for role, places in found]
     return placings(text, found[0][1], found[1:])
 
 

@@ -15,8 +15,9 @@ _WORDS = {
     word: status
     for status, words in {
         "negated": "negation negated negative neg 否定",
-        "possible": "speculation speculated possible probable uncertain other 可能 推测",
-        "planned": "planned future intended 计划 将来",
+        "possible": "speculation speculated possible probable uncertain other 可能 推测"
+        " hypothetical",
+        "planned": "planned future intended 计划 计划中 将来",
     }.items()
     for word in words.split()
 }
@@ -89,13 +90,16 @@ def _marks_status(source: Source, path: Path) -> bool:
 
 def _statuses(
     source: Source, attributes: list[tuple[str, str]], events: Collection[str]
-) -> dict[str, str]:
-    found: dict[str, str] = {}
+) -> dict[str, str | None]:
+    found: dict[str, str | None] = {}
     for place, body in attributes:
         with expecting("brat", place):
             status, target = _status_of(body), body.split()[1]
         if status and target in events:
-            found[target] = min(status, found.get(target, status), key=_STRONGEST_FIRST.index)
+            found[target] = min(status, found.get(target) or status, key=_STRONGEST_FIRST.index)
+        elif target in events and re.match(r"(?i)(status|状态|modality|factuality) ", body):
+            found.setdefault(target, None)
+            source.skip("statuses that are not known", f"{place}: {body}")
         else:
             source.skipped["attributes that give no event's status"] += 1
     return found
@@ -141,7 +145,7 @@ def _document(source: Source, text_path: Path, path: Path, usual: str | None) ->
     for id_, ((kind, trigger), *parts) in given.items():
         events.append(event(kind, spans[trigger], (), statuses.get(id_, usual)))
         for name, target in parts:
-            role = re.sub(r"(?<=\D)\d+$", "", name)
+            role = re.sub(r"(?i)(?<=\D)(?<!^arg)\d+$", "", name)
             if target in index:
                 links.append((role, index[id_], index[target]))
             elif target in spans:

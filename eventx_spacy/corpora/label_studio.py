@@ -25,7 +25,8 @@ class _Task(NamedTuple):
     id: object
     data: Json
     results: list[Json] | None  # None if it is not annotated
-    member: str | None = None  # JSON-MIN has a row for each annotation, and no arrows
+    member: str = ""
+    has_arrows: bool = True  # JSON-MIN has none
 
 
 def read(source: Source) -> Iterator[Located]:
@@ -42,15 +43,17 @@ def _versions(source: Source) -> Iterator[tuple[str, Located]]:
             with expecting("Label Studio", f"{path}: item {number}"):
                 # A task that is yet to be imported has no id.
                 id_ = given.get("id", number) if "data" in given else given["id"]
-                tasks.append(_task(given, f"{path}: task {id_}", id_, source, is_ours))
-                votes.update(_text_votes(tasks[-1]))
+                for task in _tasks(given, f"{path}: task {id_}", id_, source, is_ours):
+                    tasks.append(task)
+                    votes.update(_text_votes(task))
         for task in tasks:
             with expecting("Label Studio", task.place):
                 data = _document(task, _text(task.data, votes), source)
-                yield task.member or "", Located(task.place, data)
+                yield task.member, Located(task.place, data)
 
 
-def _task(given: Json, place: str, id_: object, source: Source, is_ours: bool) -> _Task:
+def _tasks(given: Json, place: str, id_: object, source: Source, is_ours: bool) -> list[_Task]:
+    """One for each annotation that has a vote."""
     if not isinstance(given.get("data"), dict):
         values = [v for field in given.values() if isinstance(field, list) for v in field]
         results = [
@@ -60,17 +63,21 @@ def _task(given: Json, place: str, id_: object, source: Source, is_ours: bool) -
             if kind.endswith("labels")
         ]
         if not results and "annotation_id" not in given:
-            return _Task(place, id_, given, None)
-        return _Task(place, id_, given, results, f"annotation {given.get('annotation_id')}")
+            return [_Task(place, id_, given, None)]
+        return [
+            _Task(place, id_, given, results, f"annotation {given.get('annotation_id')}", False)
+        ]
     annotations = given.get("annotations") or given.get("completions") or []
     done = [annotation for annotation in annotations if not annotation.get("was_cancelled")]
-    done.sort(key=lambda annotation: not annotation.get("ground_truth"))
-    source.skipped["annotations after a task's first or its ground truth"] += len(done[1:])
+    if truth := [annotation for annotation in done if annotation.get("ground_truth")]:
+        source.skipped["annotations beside a task's ground truth"] += len(done) - 1
+        done = truth[:1]
     if is_ours and not annotations:
         predictions = [p for p in given.get("predictions") or () if isinstance(p, dict)]
         done = [p for p in predictions if p.get("model_version") == _MODEL]
         source.repaired["tasks that nobody has annotated, read from our predictions"] += bool(done)
-    return _Task(place, id_, given["data"], done[0]["result"] if done else None)
+    versions = [annotation["result"] for annotation in done] or [None]
+    return [_Task(place, id_, given["data"], v, f"version {i}") for i, v in enumerate(versions)]
 
 
 def _text_votes(task: _Task) -> Iterator[str]:
@@ -128,7 +135,7 @@ def _document(task: _Task, text: str, source: Source) -> Json:
         with source.skipping(task.place):
             span = spans.setdefault(result["id"], Labelled([], claimed(text, offsets, claim)))
             span.labels.extend(result["value"]["labels"])
-    drawn = None if task.member else arrows
+    drawn = arrows if task.has_arrows else None
     return assemble(task.id, text, spans, drawn, source, task.place, carried)
 
 

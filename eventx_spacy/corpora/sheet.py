@@ -121,7 +121,7 @@ def _told(text: str, cells: Json, own: dict[str, str]) -> list[_Told]:
 
 
 def _answers(text: str, cell: object) -> list[str]:
-    if occurrences(text, written := _plain(cell)):
+    if occurrences(text, written := _plain(cell)) and not isinstance(cell, sheets.Percent):
         return [written]
     return re.split(r"[|｜;；\r\n]", _respelled(text, cell) or written)
 
@@ -129,13 +129,19 @@ def _answers(text: str, cell: object) -> list[str]:
 def _respelled(text: str, cell: object) -> str:
     """Excel turns 5月9日 into a date and 5% into 0.05. This finds the words that were typed."""
     if isinstance(cell, time):
-        return f"{cell.hour}:{cell.minute:02}"
+        clock = re.search(rf"(?<!\d)0?{cell.hour}[:：]{cell.minute:02}", text)
+        return clock[0] if clock else ""
     if re.fullmatch(r"[\d/.-]{8,10}", str(cell)) and (found := day_of(cell)):
         day = date.fromisoformat(found)
         days = rf"(?<!\d)({day.year}[-/.年])?0?{day.month}[-/.月]0?{day.day}(?!\d)[日号]?"
+        days += rf"|{day.year}年0?{day.month}月" * (day.day == 1)
         return max((match[0] for match in re.finditer(days, text)), key=len, default="")
-    if re.fullmatch(r"\d+(\.\d+)?", str(cell)):
-        for match in re.finditer(r"(\d+(?:,\d{3})*(?:\.\d+)?)([%％]?)", text):
+    if re.fullmatch(r"-?\d+(\.\d+)?", str(cell)):
+        sign, unit = (
+            "-" * str(cell).startswith("-"),
+            "" if isinstance(cell, sheets.Percent) else "?",
+        )
+        for match in re.finditer(rf"({sign}\d+(?:,\d{{3}})*(?:\.\d+)?)([%％]{unit})", text):
             number = float(match[1].replace(",", "")) / (100 if match[2] else 1)
             if isclose(number, float(str(cell))):
                 return match[0]
@@ -152,7 +158,10 @@ def _events(told: list[_Told], source: Source) -> list[Json]:
         taken = [found["trigger"] for found in events]
         near = [p for p in placings if p.sentences == placings[0].sentences]
         best = next((p for p in near if p.anchor not in taken), near[0])
-        if (found := event(kind, best.anchor, best.arguments, status)) in events:
+        found = event(kind, best.anchor, best.arguments, status)
+        # A row that is given twice tells two events only if its answers stand twice too.
+        first = event(kind, near[0].anchor, near[0].arguments, status)
+        if found in events or (first in events and best.arguments == near[0].arguments != []):
             source.skipped["repeated rows"] += 1
         else:
             events.append(found)

@@ -32,6 +32,9 @@ def define(nlp: Language, types: Given | Definitions, examples: Given | None = N
     labelled = [Example(doc, reference) for doc, reference in zip(docs, gold, strict=True)]
     for pipe in pipes:
         pipe.set_types(pipe.schema.about | given.types, labelled)
+        # Training takes a defined type over, until it is defined again.
+        pipe.skip_types -= given.types.keys()
+        nlp.get_pipe_config(pipe.name)["skip_types"] = sorted(pipe.skip_types)
         nlp.enable_pipe(pipe.name)
     return nlp
 

@@ -32,6 +32,7 @@ _USUAL = {
     "Amount": "金额",
     "Quantity": "数量",
 }
+_BETWEEN_CUES = re.compile(r"[,，、;；]|(?<=[\u4e00-\u9fff])\s+(?=[\u4e00-\u9fff])")
 _SHEETS = (".csv", ".tsv", ".xlsx")
 
 
@@ -53,7 +54,9 @@ def _entries(given: Given, what: str) -> Iterator[tuple[str, Any]]:
         yield from corpora.read("sheet", source) if sheet else source.json_lines(path)
         return
     try:
-        entries = srsly.yaml_loads(source.text(path))
+        # JSON is YAML too, but for tabs in its indents.
+        indent = r"(?m)^\s+" if path.suffix.lower() == ".json" else r"\A"
+        entries = srsly.yaml_loads(re.sub(indent, lambda m: m[0].expandtabs(), source.text(path)))
     except (ValueError, RecursionError) as error:
         mark = getattr(error.__context__ or error, "problem_mark", None)
         raise EventxError(f"{path}{f':{mark.line + 1}' if mark else ''}: not valid YAML") from None
@@ -79,7 +82,7 @@ def _described(entry: Any) -> tuple[str, Json, list[Any]]:
         if mark := re.search("[：，]", word):
             raise EventxError(f"{word!r} holds a full-width {mark[0]}. Write it half-width.")
     if "cues" in about:
-        cues = (cue.strip() for given in about["cues"] for cue in re.split("[,，、;；]", given))
+        cues = (cue.strip() for given in about["cues"] for cue in _BETWEEN_CUES.split(given))
         about["cues"] = list(filter(None, cues))
     if name.isascii() and not (about.get("cues") or examples):
         warnings.warn(f"{name} has no cues, so hardly any other word can tell it", stacklevel=5)
@@ -100,6 +103,8 @@ def _document(example: Any, kind: str | None) -> Json:
     if "events" in fields:
         validate(example)
         return fields | {"text": text, "events": fields["events"] or []}
+    if re.match("(text|trigger|type)：", text):
+        raise EventxError(f"{text!r} holds a full-width ：. Write it half-width, and a space.")
     if not fields:
         return {"text": text, "events": []}
     kind, trigger, status = (

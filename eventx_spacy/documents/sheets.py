@@ -11,17 +11,28 @@ from typing import IO, Any
 
 from ..errors import EventxError
 from .decoding import Located, bounded_lines, require_decoded
-from .fields import Fields, Row
+from .fields import TEXT_FIELDS, Fields, Row
 from .limits import MOST_ROW, require_small_archive
 
 Cells = tuple[str, Sequence[Any]]  # a row's place, and its values
 
 _SEPARATORS = ",\t;|，；"
 _ROWS_ABOVE_HEADER = 50
+_HEADINGS = ("id", "date", "title", "标题", "编号", "序号", "日期")
+
+
+class Percent(float):
+    """The value of a cell that shows it in hundredths."""
 
 
 def _is_blank(value: object) -> bool:
     return value is None or not str(value).strip()
+
+
+def _is_lower_header(row: Sequence[Any], above: Sequence[Any], fields: Fields) -> bool:
+    """It names the text too, and has a heading where the text would be."""
+    under = "".join(map(str, row[list(above).index(fields.text_in(above)) :][:1])).strip().lower()
+    return fields.text_in(row) is not None and under in (*TEXT_FIELDS, *_HEADINGS)
 
 
 def _under_header(
@@ -45,7 +56,7 @@ def _under_header(
     below = list(islice(filled, 1))
     for row in below:
         # The row above was then a title, or the upper half of the header.
-        if isinstance(row, tuple) and fields.text_in(row[1]) is not None:
+        if isinstance(row, tuple) and _is_lower_header(row[1], header, fields):
             header = [b if _is_blank(a) else a for a, b in zip_longest(row[1], header)]
             below = []
     names: list[str] = []
@@ -143,6 +154,8 @@ def _shown(cell: Any) -> Any:
     value = cell.value
     if isinstance(value, datetime) and value.time() == time():
         return value.date()
+    if type(value) in (int, float) and "%" in (cell.number_format or ""):
+        return Percent(value)
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**63:
         value = int(value)
     if isinstance(value, int) and re.fullmatch("00+", cell.number_format or ""):

@@ -47,14 +47,19 @@ class FinderPipe(EventPipe[ItemT]):
             schema.add(event.type)
         if not self.needs_events:
             given = {event.status for event in events}
+            # Those who mark only what is planned or denied mean that the rest has happened.
+            if None in given and len(given) > 1 and "happened" not in given:
+                schema.extra["unmarked_status"] = "happened"
+                given.add("happened")
             schema.statuses = [status for status in STATUSES if status in given]
 
     def status_id(self, event: Event) -> int:
-        if event.status is None or self.needs_events:
+        status = event.status or self.schema.extra.get("unmarked_status")
+        if status is None or self.needs_events:
             return UNJUDGED
-        if event.status not in self.schema.statuses:
-            raise self.late_label(event.status)
-        return self.schema.statuses.index(event.status)
+        if status not in self.schema.statuses:
+            raise self.late_label(status)
+        return self.schema.statuses.index(status)
 
     def write_triggers(self, doc: Doc, results: Iterable[tuple[Window, list[Trigger]]]) -> None:
         least = self.least_probability

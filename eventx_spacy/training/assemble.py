@@ -11,8 +11,10 @@ from ..pipeline.base import EventPipe
 from ..pipeline.syntax import SyntaxPipe
 from .plan import CAUSAL, FILLS, OTHER, RECORDS, SAME, TABLE, TEMPORAL, TRIGGERS, Part
 
+_DEFINED = ("eventx_defined_triggers", "eventx_defined_arguments")
 _STAGES = [
-    (TABLE.factory, TRIGGERS.factory, "eventx_defined_triggers", "eventx_defined_arguments"),
+    _DEFINED,
+    (TABLE.factory, TRIGGERS.factory),
     *((part.factory,) for part in (SAME, FILLS, TEMPORAL, CAUSAL, RECORDS)),
 ]
 
@@ -85,8 +87,10 @@ def extend(
             add_copy(nlp, trained[part], trained[part].pipe_names[0], names[part], **settings)
         for name, kind, pipe in old:
             if base and kind in stage:
-                replaced = any(part != OTHER for part in new)
-                settings = {"skip_types": sorted(pipe.skip_types | (ours if replaced else set()))}
+                replaced = ours if any(part != OTHER for part in new) else set()
+                if finders and kind in _DEFINED:
+                    replaced = ours & pipe.schema.types.keys()
+                settings = {"skip_types": sorted(pipe.skip_types | replaced)}
                 if isinstance(pipe, TableTagger) and pipe.needs_events:
                     settings = {"skip_roles": pipe.skip_roles | _own_roles(pipe, events)}
                 if name in tables:
