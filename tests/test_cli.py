@@ -163,7 +163,7 @@ def test_evaluate(eventx, model, tmp_path):
 
 
 def test_check(eventx, tmp_path):
-    text = "青川发文。收购白石。"
+    text = "青川发文。今日。收购白石。"
     far = {"text": text, "events": [event(text, "投资", "收购", 买方="青川")]}
     write_json_lines(tmp_path / "train.jsonl", [*NEWS, *NOTICES[:2], far])
     write_json_lines(tmp_path / "dev.jsonl", NEWS[:1])
@@ -173,7 +173,7 @@ def test_check(eventx, tmp_path):
         "行动/Subject",
         "event 投资: 1",
         "across splits",
-        "1 arguments outside",
+        "1 arguments too far",
         "eventx_record_decoder",
     ):
         assert part in result.out
@@ -217,3 +217,13 @@ finally:
     assert not {{"spacy", "torch"}} & sys.modules.keys()
 """
     assert b"record" in subprocess.check_output([sys.executable, "-c", script])
+
+
+def test_no_file_is_read_twice(eventx, model, tmp_path):
+    (path := tmp_path / "a.txt").write_text("青川收购白石。", "utf-8")
+    eventx("extract", tmp_path, path, "--model", model, "--output", tmp_path / "o.jsonl")
+    assert len((tmp_path / "o.jsonl").read_bytes().splitlines()) == 1
+    once = eventx("show", path, "--model", model).out
+    assert eventx("show", tmp_path, "--model", model).out == once
+    path.unlink()
+    assert eventx("show", tmp_path, "--model", model).out == once

@@ -13,6 +13,9 @@ from .samples import COREFERENCE, RETOLD, event, link
         ("5月8日", "5月9日", True),
         ("2022年5月", "2023年5月", True),
         ("3亿元", "5亿元", True),
+        ("100万元", "100万美元", True),
+        ("昨日", "今晚", True),
+        ("昨日", "昨晚", False),
         ("120万股", "20万股", True),
         ("远航集团", "白石集团", True),
         ("青川实业", "松岭化工有限公司", True),
@@ -47,6 +50,16 @@ def test_a_vague_telling_does_not_join_two_that_disagree(trained):
     assert item.pairs.tolist() == [[0, 1], [0, 2], [1, 2]]
     pipe.write(doc, [(item, np.array([0.9, 0.0, 0.9]))])
     assert to_dict(doc)["relations"] == [link("SAME", 0, 1) | {"score": 0.9, "by": "own"}]
+
+
+@pytest.mark.parametrize(("between", "links"), [("、", 0), ("。", 1)])
+def test_two_figures_and_parties_of_one_sentence_are_two_happenings(trained, between, links):
+    nlp, text = trained(COREFERENCE), f"2名乘客死亡{between}2名司机死亡。"
+    parties = (0, "乘客"), (7, "司机")
+    events = [event(text, "死亡", "死亡", i, Quantity="2名", Subject=who) for i, who in parties]
+    doc, pipe = from_dict(nlp, {"text": text, "events": events}), nlp.get_pipe("own")
+    pipe.write(doc, [(pipe.make_items(doc)[0], np.array([0.9]))])
+    assert len(doc._.event_relations) == links
 
 
 def test_the_lead_is_within_reach_of_the_last_paragraph_at_linear_cost(trained):

@@ -6,6 +6,7 @@ from datetime import date, datetime
 
 import openpyxl
 import pytest
+import spacy
 
 from eventx_spacy import EventxError, from_dict, render, to_rows
 from eventx_spacy.annotations.validate import validate
@@ -16,7 +17,7 @@ from eventx_spacy.outputs import tables
 from eventx_spacy.outputs.filters import Filter
 from eventx_spacy.outputs.rows import COLUMNS
 
-from .samples import event, link, record
+from .samples import at, event, link, record
 
 VALUES = {
     "5月8日": {"first": "2024-05-08", "last": "2024-05-08"},
@@ -24,6 +25,7 @@ VALUES = {
     "1850年": {"first": "1850-01-01", "last": "1850-12-31"},
     "2万辆": {"number": 20000, "unit": "辆"},
     "20130辆": {"number": 20130, "unit": "辆"},
+    "19800辆": {"number": 19800, "unit": "辆"},
     "3万辆": {"number": 30000, "unit": "辆"},
     "100万股": {"number": 1e6, "unit": "股"},
     "101万股": {"number": 1.01e6, "unit": "股"},
@@ -359,3 +361,89 @@ def test_any_form_of_date_gives_a_day(zh, given):
 
 def test_a_dict_is_rendered_as_its_doc_is(zh):
     assert render(CRASH) == render([from_dict(zh, CRASH)])
+
+
+def notice(text, *records, events=()):
+    """Each record is a type and its roles; a value is its words, or those and where they begin."""
+    data = {"text": text, "date": "2024-05-10", "events": list(events), "records": []}
+    for kind, roles in records:
+        pairs = ((role, v if isinstance(v, tuple) else (v, "")) for role, v in roles.items())
+        found = [{"role": r, **at(text, v, text.index(after))} for r, (v, after) in pairs]
+        data["records"].append({"type": kind, "arguments": found})
+    nlp = spacy.blank("zh")
+    nlp.add_pipe("eventx_values")
+    return nlp(from_dict(nlp, data))
+
+
+TRADES = "\n股东\t减持股数（万股）\n林望舒\t110\n林望舒\t220"
+STEPS = [
+    ("EquityUnderweight", {"EquityHolder": "林望舒", "TradedShares": n}) for n in ("110", "220")
+]
+
+
+@pytest.mark.parametrize(
+    ("lead", "words", "sizes"),
+    [
+        ("林望舒累计减持330万股：", "330万股", [1_100_000, 2_200_000]),
+        ("林望舒累計減持330萬股：", "330萬股", [1_100_000, 2_200_000]),
+        ("林望舒减持2200000股：", "2200000股", [1_100_000, 2_200_000]),
+        ("林望舒另减持330万股：", "330万股", [3_300_000, 1_100_000, 2_200_000]),
+    ],
+)
+def test_prose_that_sums_or_repeats_a_table_is_not_counted_again(lead, words, sizes):
+    rows = [
+        (kind, roles | {"TradedShares": (roles["TradedShares"], "\n")}) for kind, roles in STEPS
+    ]
+    total = "EquityUnderweight", {"EquityHolder": "林望舒", "TradedShares": words}
+    assert [size for (size,) in cells(notice(lead + TRADES, total, *rows), "数量")] == sizes
+
+
+def test_a_title_and_an_event_that_sums_the_records_have_no_row():
+    text = "关于股东减持的公告\n林望舒共卖出330万股" + TRADES
+    title = event(text, "减持", "减持", Subject="股东")
+    total = event(text, "减持", "卖出", Subject="林望舒", Quantity="330万股")
+    doc = notice(text, *STEPS, events=[title, total])
+    assert cells(doc, "主体", "数量") == [("林望舒", 1_100_000), ("林望舒", 2_200_000)]
+
+
+def test_a_ceiling_in_other_words_is_still_a_plan():
+    text = "林望舒拟减持不超过600万股。"
+    plan = event(text, "减持", "减持", Quantity="不超过600万股") | {"status": "planned"}
+    doc = notice(text, ("EquityUnderweight", {"TradedShares": "600万股"}), events=[plan])
+    assert cells(doc, "状态") == [("计划",)]
+
+
+def test_two_days_buy_backs_of_one_size_are_two():
+    text = "4月8日回购100万股。4月9日回购100万股。"
+    days = [
+        {"ClosingDate": day, "RepurchasedShares": ("100万股", day)} for day in ("4月8日", "4月9日")
+    ]
+    assert len(to_rows(notice(text, *(("EquityRepurchase", roles) for roles in days)))) == 2
+
+
+def test_a_release_is_no_pledge_and_a_bare_cell_is_shown_with_its_unit():
+    text = "單位：萬股\n币种：人民币\n解除股数\t持股数\t解除日期\n1,200\t4,900\t2024年5月7日"
+    roles = {
+        "PledgedShares": "1,200",
+        "TotalHoldingShares": "4,900",
+        "ReleasedDate": "2024年5月7日",
+    }
+    doc = notice(text, ("EquityPledge", roles))
+    assert cells(doc, "类型", "数量", "详情", "开始日期", types="解除质押") == [
+        ("解除质押", 12_000_000, "TotalHoldingShares: 49,000,000股", date(2024, 5, 7))
+    ]
+    assert not to_rows(doc, types="质押") and "12,000,000股" in render(doc)
+
+
+def test_a_denial_keeps_its_row():
+    items = ("召回", RECALL), ("召回", {"Subject": "青川汽车", "status": "negated"})
+    assert cells(document(*items, relations=[link("SAME", 0, 1)]), "状态") == [
+        ("已发生",),
+        ("否定",),
+    ]
+
+
+def test_a_rounded_figure_does_not_join_two_exact_ones():
+    sizes = "2万辆", "20130辆", "19800辆"
+    rows = to_rows(document(("召回", RECALL | {"Quantity": size})) for size in sizes)
+    assert [row["事件编号"] for row in rows] == [1, 1, 2]

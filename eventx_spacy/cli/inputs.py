@@ -75,7 +75,12 @@ class Inputs:
         without_outputs(list(paths), outputs)
         for path in paths:
             found = without_outputs(readable_in(path), outputs, is_own)
-            self.files += without_results(found, path, is_skipped)
+            # Beside the files that they were made from, results would tell everything twice.
+            only_results = (
+                is_skipped is not is_result and path.is_dir() and all(map(is_result, found))
+            )
+            self.files += without_results(found, path, is_skipped if only_results else is_result)
+        self.files = list({file.resolve(): file for file in self.files}.values())
         self.reader, self.output, self.errors, self.has_text = reader, output, 0, False
 
     def report(self, error: Exception) -> None:

@@ -18,6 +18,10 @@ _UNSAID = re.compile(r"[\s\0\"'《》]|(?<=\d),(?=\d)")
 _SPOKEN_DAY = re.compile(r"(?<=\d)号$")
 _DAY = re.compile(r"(\d+)(年|月|日)")
 _NUMBER = re.compile(r"(\d+(?:\.\d+)?)([十百千万亿]*)([%股元人名辆家倍]?)")
+_EXCLUSIVE = (
+    re.compile("(?<![此目之日])([昨今明前])[天日晚晨早]"),
+    re.compile(r"[\d万亿]([美欧日港]?)元"),
+)
 _POWERS = {"十": 1e1, "百": 1e2, "千": 1e3, "万": 1e4, "亿": 1e8}
 _ROUNDED = re.compile("[约近超逾余多]|左右|以上")
 # A name of an organisation, by its ending, or of a person, by a common surname.
@@ -80,4 +84,16 @@ def level(earlier: list[str], later: list[str]) -> int:
 
 def disagree(one: Telling, other: Telling) -> bool:
     """Whether a day, an amount or a party of one is not the other's."""
-    return any(level(values, other.get(role, [])) == AT_ODDS for role, values in one.items())
+    return any(
+        level(values, other.get(role, [])) == AT_ODDS or _named_apart(values, other.get(role, []))
+        for role, values in one.items()
+    )
+
+
+def _named_apart(one: list[str], other: list[str]) -> bool:
+    """As 昨日 and 今晚 are, or 元 and 美元."""
+    for pattern in _EXCLUSIVE:
+        first, second = (set(pattern.findall(" ".join(values))) for values in (one, other))
+        if first and second and first.isdisjoint(second):
+            return True
+    return False

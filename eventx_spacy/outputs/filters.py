@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from ..annotations import SAME
 from ..annotations.schema import Json
 from ..errors import EventxError
-from .happenings import RECORD_TYPES
+from .tellings import RECORD_TYPES
 
 
 def names_of(kinds: Iterable[str]) -> set[str]:

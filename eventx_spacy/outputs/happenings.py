@@ -1,185 +1,18 @@
 """The real happenings of a document: its events and records, with each one's tellings merged."""
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from itertools import product
-from typing import NamedTuple
 
 from scipy.cluster.hierarchy import DisjointSet
 
 from ..annotations import SAME
 from ..annotations.schema import Json
-from ..text.folding import fold
+from .records import NEAR, counted_once, figures_of, mark_statuses, size_of, sums_of
+from .tellings import FIGURES, PARTIES, Happening, agrees, compare, told
 
-PARTIES, FIGURES = ("Subject", "Object", "Party"), ("Amount", "Quantity")
-ROLES = (*PARTIES, *FIGURES, "Detail", "Time", "Location")
-# The ready record types: what each is called, and the type of the events that tell the same.
-RECORD_TYPES = {
-    "EquityPledge": ("股权质押", "质押"),
-    "EquityFreeze": ("股权冻结", "冻结"),
-    "EquityRepurchase": ("股份回购", "回购"),
-    "EquityOverweight": ("增持", "增持"),
-    "EquityUnderweight": ("减持", "减持"),
-}
-# Which of the eight each finer role is. One that depends on the type has the type before it.
-_FINER = {
-    "Subject": "Pledger CompanyName EquityHolder LegalInstitution sub sub-org sub-per institution",
-    "Object": "obj obj-org obj-per collateral target-company",
-    "Party": "Pledgee 冻结/EquityHolder 中标/obj 判决/sub-org 判决/sub-per 质押/obj-org "
-    "质押/obj-per 股份股权转让/obj-org 股份股权转让/obj-per 签署合同/obj-org 签署合同/obj-per",
-    "Amount": "RepurchaseAmount money amount 金额",
-    "Quantity": "PledgedShares FrozeShares RepurchasedShares TradedShares number proportion "
-    "share-org 数量",
-    "Time": "StartDate EndDate ClosingDate date 时间 日期",
-    "Location": "地点",
-}
-_ROLE_OF = {name: role for role in ROLES for name in [role, *_FINER.get(role, "").split()]}
 # A record of these types is a running total, of which the text also tells the steps.
 _TOTALS = ("回购", "增持", "减持")
-_RUNNING = re.compile("(累计|合计|总共|截[至止]).*回购(?!专用)")
-_NEAR = 64  # happenings of its type that each is compared with, so that cost is linear
-_PRONOUN = re.compile(r"[本该此我]?(上市)?(公司|集团)?|[其他她它]们?")
-_LEGAL_FORM = re.compile(r"(?<=..)(股份|有限|责任|集团|控股|公司|先生|女士)+$")
-
-
-class Said(NamedTuple):
-    """An argument, in one of the eight roles."""
-
-    role: str
-    label: str
-    text: str
-    key: str  # the words as they are compared; empty for a pronoun
-    start: int | None
-    filled: bool
-    finer: bool  # whether its own role is none of the eight
-    number: float | None
-    unit: str | None
-    days: tuple[str, str] | None
-
-    @property
-    def is_rounded(self) -> bool:
-        return bool(re.search("[约近超逾余多]|左右|以上", self.key))
-
-    @property
-    def slack(self) -> float:
-        """How far off the number may be: its last written digit, or more if it says so."""
-        size, digits = abs(self.number or 0), re.search(r"[1-9][\d.]*", self.key.replace(",", ""))
-        if self.is_rounded:
-            return 0.1 * size
-        return size * min(1 / float(digits[0].replace(".", "")), 0.03) * 0.99 if digits else 0
-
-
-def one_line(text: str) -> str:
-    """A value without the line breaks that a PDF put into it."""
-    return "".join(re.sub(r"(?<=[A-Za-z])[\r\n]+(?=[A-Za-z])", " ", text).splitlines())
-
-
-def _said(argument: Json, kind: str, source: str) -> Said:
-    value, own, start = argument.get("value") or {}, argument["role"], argument.get("start")
-    text = one_line(value.get("name") or argument.get("text") or source[start : argument["end"]])
-    role = _ROLE_OF.get(f"{kind}/{own}") or _ROLE_OF.get(own, "Detail")
-    key = _LEGAL_FORM.sub("", re.sub(r"[ \0\"'《》]", "", fold(text)))
-    days = (value["first"], value["last"]) if value.get("first") and value.get("last") else None
-    return Said(
-        role,
-        argument.get("label") or own,
-        text,
-        "" if _PRONOUN.fullmatch(fold(text)) else key,
-        start,
-        argument.get("filled_from") is not None,
-        own not in ROLES,
-        value.get("number"),
-        value.get("unit"),
-        days,
-    )
-
-
-def agrees(one: Said, other: Said) -> bool | None:
-    """Whether two values of a role are the same. None if they cannot be compared."""
-    if one.number is not None and other.number is not None:
-        if one.unit != other.unit and "%" in (one.unit, other.unit):
-            return None
-        close = abs(one.number - other.number) <= max(one.slack, other.slack)
-        return close and (one.role != "Amount" or len({one.unit, other.unit} - {None}) < 2)
-    if one.days and other.days:
-        both = max(one.days[0], other.days[0]), min(one.days[1], other.days[1])
-        return both in (one.days, other.days)
-    if not (one.key and other.key):
-        return None
-    if one.role in (*FIGURES, "Time"):
-        return one.key == other.key
-    short, long = sorted((one.key, other.key), key=len)
-    # 1号线 is not 11号线.
-    return short in long and {*re.findall(r"\d+", short)} <= {*re.findall(r"\d+", long)}
-
-
-def compare(one: Iterable[Said], other: Iterable[Said]) -> dict[str, bool]:
-    """For each role that can be compared, whether some value of it is in both."""
-    found: dict[str, bool] = {}
-    for a, b in product(one, other):
-        if a.role == b.role and (same := agrees(a, b)) is not None:
-            found[a.role] = found.get(a.role, False) or same
-    return found
-
-
-@dataclass(eq=False)
-class Happening:
-    """`item` is the event or record that tells it best. `events` are the indices of all."""
-
-    item: Json
-    type: str
-    trigger: str
-    said: list[Said]
-    status: str | None
-    score: float | None
-    events: list[int] = field(default_factory=list)
-    steps: list["Happening"] = field(default_factory=list)  # records that its total includes
-
-    @property
-    def is_record(self) -> bool:
-        return "trigger" not in self.item
-
-    def of(self, *roles: str) -> list[Said]:
-        return [said for said in self.said if said.role in roles]
-
-    def absorb(self, other: "Happening") -> None:
-        """Take the other telling's score, and each role that it gives better."""
-        self.events += other.events
-        self.status = self.status or other.status
-        self.score = max(self.score, other.score, key=lambda score: score or 0)
-        for role in ROLES:
-            mine, theirs = self.of(role), other.of(role)
-            if not mine or (not self.is_record and _worth(theirs) > _worth(mine)):
-                self.said = [said for said in self.said if said.role != role] + theirs
-
-
-def _worth(values: list[Said]) -> tuple[bool, ...]:
-    """A value that was understood beats words, and a stated one beats a filled one."""
-    return max(
-        ((bool(s.key), s.number is not None or bool(s.days), not s.filled) for s in values),
-        default=(),
-    )
-
-
-def event_type(kind: str) -> str:
-    return RECORD_TYPES[kind][1] if kind in RECORD_TYPES else kind
-
-
-def told(data: Json, *, finer_only: bool = False) -> Iterator[Happening]:
-    """Each record and each event of the document, with nothing merged."""
-    for layer in ("records", "events"):
-        for index, item in enumerate(data.get(layer) or ()):
-            kind, arguments = event_type(item["type"]), item.get("arguments", ())
-            if finer_only and layer == "events" and all(a["role"] in ROLES for a in arguments):
-                continue
-            said = [_said(argument, kind, data["text"]) for argument in arguments]
-            events = [index] if layer == "events" else []
-            status = item.get("status") if events else "happened"
-            at = item.get("trigger")
-            trigger = one_line(data["text"][at["start"] : at["end"]]) if at else ""
-            yield Happening(item, kind, trigger, said, status, item.get("score"), events)
 
 
 def _richest_first(tellings: Iterable[Happening]) -> list[Happening]:
@@ -215,50 +48,23 @@ def _is_part(event: Happening, record: Happening) -> bool:
     return all((a.number or 0) <= (b.number or 0) for a, b in pairs if agrees(a, b) is False)
 
 
-def _buy_backs(records: list[Happening], text: str) -> list[Happening]:
-    """The records, but those that a running total includes, such as the first day's purchase."""
-
-    def lead_in(record: Happening) -> str:
-        at = next((said.start for said in record.of(*FIGURES) if said.start), 0)
-        return re.split("[。：；]", text[max(at - 150, 0) : at])[-1]
-
-    def size(record: Happening) -> float:
-        return max((said.number or 0 for said in record.of("Quantity")), default=0)
-
-    def includes(total: Happening, step: Happening) -> bool:
-        same = compare(total.said, step.said)
-        runs = bool(_RUNNING.search(lead_in(total))) or "首次" in lead_in(step)
-        # Two that each run up to a day may be of two programmes.
-        within = runs and "截至" not in lead_in(step)
-        return same.get("Subject", True) and (within or any(map(same.get, FIGURES)))
-
-    kept: list[Happening] = []
-    for record in sorted(records, key=size, reverse=True):
-        total = next((total for total in kept[:_NEAR] if includes(total, record)), None)
-        (total.steps if total else kept).append(record)
-        if total and total.score:
-            total.score = max(total.score, record.score or 0)
-    return kept
-
-
-def _mark_statuses(records: list[Happening], events: list[Happening]) -> None:
-    """A record has no status. It is planned or denied if the events that give its figures all are.
-
-    A type's only record is also denied by its party's event, if no other is of that type.
-    """
-    counts = Counter(one.type for one in records + events)
-    denials = {event.type: event for event in events if event.status == "negated"}
-    statuses = defaultdict(set)
-    for event in events:
-        for said in event.of(*FIGURES):
-            statuses[event.type, said.key].add(event.status)
-    for record in records:
-        told_as = {s for said in record.of(*FIGURES) for s in statuses[record.type, said.key]}
-        denial = denials.get(record.type) if counts[record.type] == 2 else None
-        if len(told_as) == 1:
-            record.status = told_as.pop() or record.status
-        elif denial and compare(denial.said, record.said).get("Subject"):
-            record.status = denial.status
+def _merged(events: list[Happening], relations: Iterable[Json]) -> Iterator[Happening]:
+    """One for the events that SAME links join."""
+    groups = DisjointSet(range(len(events)))
+    for link in relations:
+        if link["type"] == SAME:
+            groups.merge(link["source"], link["target"])
+    tellings = defaultdict(list)
+    done = {groups[index] for index, event in enumerate(events) if event.status == "happened"}
+    for index, event in enumerate(events):
+        # A plan's ceiling is not what was done, and a denial is news, though a link may join them.
+        apart = event.status == "negated" or (event.status == "planned" and groups[index] in done)
+        tellings[groups[index], apart and event.status].append(event)
+    for group in tellings.values():
+        best, *others = _richest_first(group)
+        for other in others:
+            best.absorb(other)
+        yield best
 
 
 def happenings(data: Json) -> list[Happening]:
@@ -266,32 +72,25 @@ def happenings(data: Json) -> list[Happening]:
     everything = list(told(data))
     found = [one for one in everything if one.is_record]
     events = everything[len(found) :]
-    _mark_statuses(found, events)
-    bought = [one for one in found if (one.type, one.status) == ("回购", "happened")]
-    steps = set(bought) - set(_buy_backs(bought, data["text"]))
-    found = [one for one in found if one not in steps]
-    groups = DisjointSet(range(len(events)))
-    for link in data.get("relations") or ():
-        if link["type"] == SAME:
-            groups.merge(link["source"], link["target"])
-    tellings, merged = defaultdict(list), []
-    done = {groups[index] for index, event in enumerate(events) if event.status == "happened"}
-    for index, event in enumerate(events):
-        # A plan's ceiling is not what was done, though a link may join the two.
-        tellings[groups[index], event.status == "planned" and groups[index] in done].append(event)
-    for group in tellings.values():
-        best, *others = _richest_first(group)
-        for other in others:
-            best.absorb(other)
-        merged.append(best)
-    records, kept = defaultdict(list), defaultdict[str, list[Happening]](list)
+    mark_statuses(found, events)
+    found = counted_once(found, data["text"])
+    sums, kept = sums_of(found), defaultdict[str, list[Happening]](list)
+    records = defaultdict[object, list[Happening]](list)
     for record in found:
-        records[record.type].append(record)
-    for event in _richest_first(merged):
-        near = [*records[event.type], *kept[event.type][-_NEAR:]]
-        if home := next((other for other in near if _retells(event, other)), None):
+        for key in (record.type, *figures_of(record)):
+            records[key].append(record)
+    for event in _richest_first(list(_merged(events, data.get("relations") or ()))):
+        near = [
+            r
+            for key in (*sorted(figures_of(event), key=str), event.type)
+            for r in records[key][:NEAR]
+        ]
+        earlier = kept[event.type][-NEAR:]
+        if home := next((other for other in near + earlier if _retells(event, other)), None):
             home.absorb(event)
-        elif home := next((r for r in records[event.type] if _is_part(event, r)), None):
+        elif home := next((r for r in near if _is_part(event, r)), None) or (
+            sums.get((event.type, size_of(event))) if event.status in (None, "happened") else None
+        ):
             home.events += event.events
         else:
             kept[event.type].append(event)

@@ -6,8 +6,8 @@ from itertools import chain, product
 from zlib import crc32
 
 from ..annotations import Event, Record
-from .happenings import Happening, Said, event_type
 from .shown import NAMES
+from .tellings import Happening, Said, event_type
 
 _GROUPS = {kind: group for group, kinds in NAMES["groups"].items() for kind in kinds}
 _OWN = "自定义"

@@ -31,10 +31,11 @@ from ..annotations.validate import Json, validate
 from ..text import view_of
 from ..text.tokenizer import CharacterTokenizer
 from .graph import causal_chains
-from .happenings import RECORD_TYPES, happenings, one_line
+from .happenings import happenings
 from .overview import Overview, colour_of
 from .rows import HEADINGS
 from .shown import NAMES, shown_events
+from .tellings import RECORD_TYPES, one_line, with_unit
 
 _MOST_LANES = 6
 
@@ -143,7 +144,8 @@ def _tables(doc: Doc) -> Iterator[tuple[str, list[str], list[Record]]]:
 
 
 def _cell(record: Record, label: str) -> str:
-    return "; ".join(a.text for a in record.arguments if _label(a) == label)
+    values = ((a.text, a.value or {}) for a in record.arguments if _label(a) == label)
+    return "; ".join(with_unit(text, v.get("number"), v.get("unit")) for text, v in values)
 
 
 def record_tables(doc: Doc) -> list[tuple[str, list[str], list[dict[str, str]]]]:

@@ -17,8 +17,9 @@ from ..errors import EventxError
 from ..text import TextView
 from ..text.dates import day_of
 from .filters import Filter, type_names
-from .happenings import FIGURES, PARTIES, ROLES, Happening, Said, compare, happenings, one_line
+from .happenings import happenings
 from .shown import NAMES
+from .tellings import FIGURES, PARTIES, ROLES, Happening, Said, agrees, compare, one_line, with_unit
 
 Row = dict[str, Any]
 
@@ -60,7 +61,9 @@ class Ids:
             for number, other, day in self._known.get(key, ()):
                 apart = abs(published - day).days if published and day else 0
                 if number not in taken and _is_same(said, other, apart):
-                    # What either one said must hold of a third.
+                    # What either one said, and the more exact of the two, must hold of a third.
+                    vaguer = {o.role for o in other for s in said if _is_vaguer(o, s)}
+                    other[:] = [o for o in other if o.role not in vaguer]
                     other += [s for s in said if all(s.role != o.role for o in other)]
                     return number
         self.count += 1
@@ -84,6 +87,12 @@ def _is_mark(said: Said) -> bool:
     if said.role == "Time":
         return bool(said.days and said.days[0] == said.days[1])
     return said.role in (*FIGURES, "Detail") and said.number is not None
+
+
+def _is_vaguer(one: Said, other: Said) -> bool:
+    if one.role != other.role or not agrees(one, other):
+        return False
+    return _is_mark(other) and (not _is_mark(one) or one.slack > other.slack)
 
 
 def _is_same(one: list[Said], other: list[Said], days_apart: int) -> bool:
@@ -148,7 +157,12 @@ def _sentence(one: Happening, view: TextView) -> str | None:
 def _row(one: Happening, view: TextView) -> Row:
     row: Row = dict.fromkeys(COLUMNS)
     for role, heading in HEADINGS.items():
-        texts = (f"{s.label}: " * (s.finer and role == "Detail") + s.text for s in one.of(role))
+        texts = (
+            f"{s.label}: {with_unit(s.text, s.number, s.unit)}"
+            if s.finer and role == "Detail"
+            else s.text
+            for s in one.of(role)
+        )
         row[f"{heading}原文" if role in FIGURES else heading] = joined(texts)
     row["金额"], row["币种"] = figure(one.of("Amount"))
     row["数量"], row["单位"] = figure(one.of("Quantity"))
@@ -191,7 +205,7 @@ def sheets_of(documents: Iterable[Json], keep: Filter) -> Iterator[Sheets]:
         found = [
             one
             for one in found
-            if keep.keeps(one.item["type"], one.score)
+            if keep.keeps(one.type if one.type.startswith("解除") else one.item["type"], one.score)
             and (one.type != CATCH_ALL or one in causal or keep.types)
         ]
         view, head = TextView(text if found else ""), {"文档": data.get("id")}

@@ -15,8 +15,8 @@ from ..annotations.validate import Json
 from ..errors import EventxError
 from ..text.tokenizer import replace_surrogates
 from .filters import Filter
-from .happenings import RECORD_TYPES, Happening, told
 from .rows import COLUMNS, LINK_COLUMNS, Row, as_date, figure, joined, meta_of, sheets_of
+from .tellings import RECORD_TYPES, Happening, told
 
 # Called again for each pass: to find the columns, and then for the rows. Memory stays flat.
 Documents = Callable[[], Iterable[Json]]

@@ -16,7 +16,7 @@ from ..annotations.gold import Coverage
 from ..annotations.ownership import replace_relations
 from ..annotations.store import Relations
 from ..errors import EventxError
-from ..models.agreement import Telling, disagree, level, overlap, telling_of
+from ..models.agreement import APART, SLIGHTLY, Telling, disagree, level, overlap, telling_of
 from ..models.coreference import Retellings
 from ..models.pair_features import status_id
 from ..models.schema import Schema
@@ -177,7 +177,24 @@ class Coreference(EventPipe[Retellings]):
 
 def _may_join(event: Event, group: list[Event]) -> bool:
     own, others = telling_of(event), {e.key: e for e in (*group[:_LAST], *group[-_LAST:])}.values()
-    return not any(e.trigger == event.trigger or disagree(own, telling_of(e)) for e in others)
+    return not any(
+        e.trigger == event.trigger or disagree(own, telling_of(e)) or _side_by_side(e, event)
+        for e in others
+    )
+
+
+def _side_by_side(one: Event, other: Event) -> bool:
+    """In 2名乘客死亡、2名司机死亡, one sentence gives each a figure and a party of its own."""
+    view = view_of(one.trigger.doc)
+    if view.sentence_of(*one.trigger.offsets) != view.sentence_of(*other.trigger.offsets):
+        return False
+    pairs = [(a, b) for a in one.stated for b in other.stated if a.role == b.role]
+    return any(
+        a.role in ("Amount", "Quantity") and a.offsets != b.offsets for a, b in pairs
+    ) and any(
+        level(telling_of(one).get(role, []), telling_of(other).get(role, [])) in (SLIGHTLY, APART)
+        for role in ("Subject", "Object")
+    )
 
 
 def _candidates(

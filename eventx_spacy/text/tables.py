@@ -18,13 +18,13 @@ _BAR = re.compile("[|｜│]")
 _FIGURE = re.compile(
     r"(?!.*(比例|数量|股数|金额|股本|日期|[)）]$))\D{0,4}\d[\d\W年月日至到万亿股元人民币/]*"
 )
-_UNIT = re.compile(r"单位\s*[:：]")
+_UNIT = re.compile(r"[单單]位\s*[:：]")
 _WIDE = r"\s\s+|\u3000"
 # A space that is not inside a date, before a unit, or between Latin words.
 _SINGLE = (
     r"(?!(?<=\d) [年月日万股元]\W?(?:\d|\s|$|股|元)|(?<=[年月]) \d+ [月日]|(?<=[A-Za-z]) [A-Za-z]) "
 )
-_TOTAL = re.compile(r"[合总小共]\s*计")
+_TOTAL = re.compile(r"[合总總小共]\s*[计計]")
 
 
 class _Span(NamedTuple):
@@ -37,7 +37,7 @@ class Cell(NamedTuple):
     start: int
     end: int
     heading: str  # its column's, or its label where the table runs down the page
-    note: str  # a line such as 单位：万股, just above the table
+    note: str  # a line such as 单位：万股, above the table
 
 
 class Row(NamedTuple):
@@ -100,15 +100,22 @@ def _split(line: _Span) -> _Line:
 def _tables(text: str) -> Iterator[tuple[list[_Line], str]]:
     spans = (_Span(*match.span(), match[0]) for match in _LINE.finditer(text))
     lines = (_split(span) for span in spans if not _RULE.fullmatch(span.text))
-    above = ""
+    above: list[_Line] = []
     for kind, found in groupby(lines, lambda line: line.kind):
         run = list(found)
         # Spaces are common in prose too: there, a table begins with a line of headings or a label.
         while kind == "space" and run and not _begins_table(run):
-            above, run = run[0].whole.text, run[1:]
+            above, run = [*above[-1:], run[0]], run[1:]
         if kind and len(run) > 1 and any(map(_figures, run)):
-            yield run, above.strip() if _UNIT.search(above) else ""
-        above = run[-1].whole.text if run else above
+            yield run, _note(above, run)
+        above = [*above, *run[-2:]][-2:]
+
+
+def _note(above: list[_Line], table: list[_Line]) -> str:
+    """The unit may be the table's own first row, and a line with the currency may come between."""
+    between = bool(above) and re.match(r"\s*[币幣][种種]", above[-1].whole.text) is not None
+    near = (line.whole.text.strip() for line in (table[0], *above[-1 - between :]))
+    return next(filter(_UNIT.search, near), "")
 
 
 def _figures(line: _Line) -> int:
