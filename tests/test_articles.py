@@ -129,8 +129,8 @@ def test_a_damaged_page_is_named(tmp_path, depth):
     place = data.rindex(b">>\nstream\n") + 10 + depth
     data[place : place + 5] = b"ABCDE"
     path.write_bytes(data)
-    with pytest.raises(EventxError, match=r"a\.pdf: damaged on page 2"):
-        read(path)
+    with pytest.warns(UserWarning, match=r"a\.pdf: page 2 is damaged"):
+        assert PLEDGE in read(path).text
 
 
 def test_a_password_is_named(tmp_path):
@@ -285,7 +285,8 @@ def test_a_converted_filing_keeps_the_headings_in_its_attributes():
         ("<time>2024年5月9日</time>", "2024-05-09"),
         ('<meta name="pubdate" content="2024-05-08T18:30:00Z">', "2024-05-09"),
         ('<meta name="publishid" content="20190101">', None),
-        ("<div><a>岚溪电子申请破产</a><time>2021-03-02</time></div>", None),
+        ("<p>完。</p><div><a>岚溪电子申请破产</a><time>2021-03-02</time></div>", None),
+        ("<div><a>柳湾财经日报</a><time>2024-05-09</time></div>", "2024-05-09"),
         ('<meta property="article:modified_time" content="2024-05-09">', None),
         ('<meta name="pubdate" content="2024-13-40">', None),
         ('<p>公司于<time datetime="2001-01-01">当年</time>成立。</p>', None),
@@ -310,7 +311,9 @@ def test_items_and_headings_of_one_length_are_not_taken_for_printed_lines(tmp_pa
     expected = "\n\n".join([*lines, PLEDGE])
     for tag in ("li", "h2"):
         assert page("".join(f"<{tag}>{s}</{tag}>" for s in lines) + f"<p>{PLEDGE}</p>") == expected
-    items = "".join(f"<p><pPr><numPr/></pPr>{run(line)}</p>" for line in lines)
+    items = "".join(
+        f'<p><pPr><numPr><numId val="1"/></numPr></pPr>{run(line)}</p>' for line in lines
+    )
     assert docx(tmp_path, f"{items}<p>{run(PLEDGE)}</p>") == expected
 
 

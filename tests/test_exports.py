@@ -163,7 +163,7 @@ def test_the_annotations_of_a_task_vote(tmp_path):
     task = {"id": 1, "data": {"text": "仓库起火"}, "annotations": annotations}
     (path := tmp_path / "a.json").write_text(json.dumps([task]))
     ((_, data),) = corpora.read("label_studio", source := corpora.Source(path))
-    assert data["events"][0]["trigger"]["text"] == "起火" and len(source.skips) == 1
+    assert data["events"][0]["trigger"]["text"] == "起火" and len(source.skips) == 2
 
 
 def test_brat_lists_a_status_that_is_not_known(tmp_path):

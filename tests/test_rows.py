@@ -398,6 +398,18 @@ def test_prose_that_sums_or_repeats_a_table_is_not_counted_again(lead, words, si
     assert [size for (size,) in cells(notice(lead + TRADES, total, *rows), "数量")] == sizes
 
 
+def test_a_third_party_whose_figure_equals_the_sum_keeps_its_row():
+    third = "EquityUnderweight", {"EquityHolder": "白石集团", "TradedShares": "330万股"}
+    assert len(to_rows(notice("白石集团累计减持330万股。" + TRADES, third, *STEPS))) == 3
+
+
+def test_a_table_that_meets_a_plans_ceiling_has_happened():
+    text = "林望舒拟减持不超过110万股。" + TRADES
+    plan = event(text, "减持", "减持", Quantity="不超过110万股") | {"status": "planned"}
+    done = "EquityUnderweight", {"TradedShares": ("110", "\n")}
+    assert cells(notice(text, done, events=[plan]), "状态")[0] == ("已发生",)
+
+
 def test_a_title_and_an_event_that_sums_the_records_have_no_row():
     text = "关于股东减持的公告\n林望舒共卖出330万股" + TRADES
     title = event(text, "减持", "减持", Subject="股东")
@@ -432,7 +444,7 @@ def test_a_release_is_no_pledge_and_a_bare_cell_is_shown_with_its_unit():
     assert cells(doc, "类型", "数量", "详情", "开始日期", types="解除质押") == [
         ("解除质押", 12_000_000, "TotalHoldingShares: 49,000,000股", date(2024, 5, 7))
     ]
-    assert not to_rows(doc, types="质押") and "12,000,000股" in render(doc)
+    assert to_rows(doc, types="EquityPledge") and "12,000,000股" in render(doc)
 
 
 def test_a_denial_keeps_its_row():

@@ -30,7 +30,7 @@ class _Task(NamedTuple):
 
 
 def read(source: Source) -> Iterator[Located]:
-    return agreed(_versions(source), source)
+    return agreed(_versions(source), source, submitted=True)
 
 
 def _versions(source: Source) -> Iterator[tuple[str, Located]]:

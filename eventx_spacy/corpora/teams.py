@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator
 from .source import Located, Source
 
 
-def agreed(versions: Iterable[tuple[str, Located]], source: Source) -> Iterator[Located]:
+def agreed(
+    versions: Iterable[tuple[str, Located]], source: Source, *, submitted: bool = False
+) -> Iterator[Located]:
     """The labels that most members gave, or the first's. Each version comes with its member."""
     seen = Counter[tuple[str, str, str]]()
     together: dict[tuple[str, str, int], list[Located]] = defaultdict(list)
@@ -16,8 +18,10 @@ def agreed(versions: Iterable[tuple[str, Located]], source: Source) -> Iterator[
         seen[member, *key] += 1
         together[*key, seen[member, *key]].append(located)
     for given in together.values():
-        # A member who never opened a text leaves it event-free, so that is no vote.
-        votes = [version for version in given if version.data.get("events")] or given[:1]
+        # Unless versions are submitted, an event-free one may never have been opened: no vote.
+        votes = [version for version in given if version.data.get("events")]
+        votes += [v for v in given if submitted and v.data.get("events") == []]
+        votes = votes or given[:1]
         labels = [version.data for version in votes]
         chosen = max(votes, key=lambda version: labels.count(version.data))
         for place, data in votes:

@@ -72,11 +72,13 @@ def _published(root: HtmlElement) -> Iterator[str]:
 
 
 def _bylines(root: HtmlElement) -> Iterator[str]:
-    """A <time> inside a sentence dates what is told, and one beside a headline another page."""
-    for time in root.iter("time"):
-        beside_link = any(len(link.text_content().strip()) > 5 for link in time.xpath("../a"))
-        if not (beside_link or re.search("[。，]", "".join(time.xpath("../text()")))):
-            yield time.get("datetime") or time.text_content()
+    """A <time> in a sentence dates what is told; one at a link below the story, another page."""
+    below = False
+    for element in root.iter():
+        is_own = element.tag == "time" and not (below and element.xpath("boolean(../a)"))
+        if is_own and not re.search("[。，]", "".join(element.xpath("../text()"))):
+            yield element.get("datetime") or element.text_content()
+        below |= "。" in f"{element.text}{element.tail}"
 
 
 def _number(element: HtmlElement, name: str) -> int:

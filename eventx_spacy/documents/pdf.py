@@ -82,7 +82,7 @@ def _require_small_streams(path: Path) -> None:
         raise Refusal(f"unpacks to more than the limit of {MOST_BYTES:,} bytes")
 
 
-def _require_whole(page: PDFPage, number: int) -> None:
+def _is_damaged(page: PDFPage) -> bool:
     """pdfminer passes over what it cannot unpack, and the page would lose its text unnoticed."""
     for stream in map(stream_value, page.contents):
         filters = [name for name, _ in stream.get_filters()]
@@ -92,7 +92,8 @@ def _require_whole(page: PDFPage, number: int) -> None:
             try:
                 zlib.decompressobj().decompress(packed.get_data())
             except zlib.error:
-                raise Refusal(f"damaged on page {number}") from None
+                return True
+    return False
 
 
 def _is_unread(page: Page, lines: list[Line]) -> bool:
@@ -119,7 +120,8 @@ def _sheets(path: Path) -> list[_Sheet]:
         if next(islice(PDFPage.create_pages(pdf.doc), MOST_PAGES, None), None):
             raise Refusal(f"has more than the limit of {MOST_PAGES:,} pages")
         for number, source in enumerate(PDFPage.create_pages(pdf.doc), 1):
-            _require_whole(source, number)
+            if _is_damaged(source):
+                warnings.warn(f"{path}: page {number} is damaged, and may lack text", stacklevel=3)
             page = Page(pdf, source, number)
             lines = lines_of(page)
             if _is_unread(page, lines):

@@ -89,8 +89,9 @@ def _block(element: etree._Element) -> Iterator[Block]:
     for name, part in parts:
         text += _as_set(part, text[-1:]) if name == "t" else _MARKS.get(name, "")
     lines = unwrap(text.split("\n"))
-    is_whole = any(_setting(element, "pPr", name) is not None for name in ("numPr", "outlineLvl"))
-    yield from map(Whole, lines) if is_whole else lines
+    is_item = _setting(element, "pPr", "numPr", "numId") not in (None, "0")
+    is_heading = _setting(element, "pPr", "outlineLvl") not in (None, "9")
+    yield from map(Whole, lines) if is_item or is_heading else lines
     for name, part in parts:
         if name == "txbxContent":
             yield from _blocks(part)

@@ -1,5 +1,6 @@
 """The real happenings of a document: its events and records, with each one's tellings merged."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import product
@@ -8,7 +9,8 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from ..annotations import SAME
 from ..annotations.schema import Json
-from .records import NEAR, counted_once, figures_of, mark_statuses, size_of, sums_of
+from ..text.folding import fold
+from .records import NEAR, Sums, counted_once, figures_of, mark_statuses
 from .tellings import FIGURES, PARTIES, Happening, agrees, compare, told
 
 # A record of these types is a running total, of which the text also tells the steps.
@@ -48,8 +50,10 @@ def _is_part(event: Happening, record: Happening) -> bool:
     return all((a.number or 0) <= (b.number or 0) for a, b in pairs if agrees(a, b) is False)
 
 
-def _merged(events: list[Happening], relations: Iterable[Json]) -> Iterator[Happening]:
-    """One for the events that SAME links join."""
+def _merged(
+    events: list[Happening], relations: Iterable[Json], filed: set[str]
+) -> Iterator[Happening]:
+    """One for the events that SAME links join. Of a type that is `filed`, denials are formulas."""
     groups = DisjointSet(range(len(events)))
     for link in relations:
         if link["type"] == SAME:
@@ -58,7 +62,8 @@ def _merged(events: list[Happening], relations: Iterable[Json]) -> Iterator[Happ
     done = {groups[index] for index, event in enumerate(events) if event.status == "happened"}
     for index, event in enumerate(events):
         # A plan's ceiling is not what was done, and a denial is news, though a link may join them.
-        apart = event.status == "negated" or (event.status == "planned" and groups[index] in done)
+        denies = event.status == "negated" and event.type not in filed
+        apart = denies or (event.status == "planned" and groups[index] in done)
         tellings[groups[index], apart and event.status].append(event)
     for group in tellings.values():
         best, *others = _richest_first(group)
@@ -72,14 +77,20 @@ def happenings(data: Json) -> list[Happening]:
     everything = list(told(data))
     found = [one for one in everything if one.is_record]
     events = everything[len(found) :]
-    mark_statuses(found, events)
+    mark_statuses(found, events, data["text"])
     found = counted_once(found, data["text"])
-    sums, kept = sums_of(found), defaultdict[str, list[Happening]](list)
+    sums, kept = Sums(found), defaultdict[str, list[Happening]](list)
     records = defaultdict[object, list[Happening]](list)
+    again = re.search("(重新|再次?|继续)(办理)?(质押|冻结)", fold(data["text"])) if found else None
     for record in found:
-        for key in (record.type, *figures_of(record)):
+        # A release names the pledge that it ends, which is no news.
+        ended = {
+            (kind.removeprefix("解除"), *rest) for kind, *rest in figures_of(record) if not again
+        }
+        for key in {record.type, *figures_of(record), *ended}:
             records[key].append(record)
-    for event in _richest_first(list(_merged(events, data.get("relations") or ()))):
+    merged = _merged(events, data.get("relations") or (), {record.type for record in found})
+    for event in _richest_first(merged):
         near = [
             r
             for key in (*sorted(figures_of(event), key=str), event.type)
@@ -89,7 +100,7 @@ def happenings(data: Json) -> list[Happening]:
         if home := next((other for other in near + earlier if _retells(event, other)), None):
             home.absorb(event)
         elif home := next((r for r in near if _is_part(event, r)), None) or (
-            sums.get((event.type, size_of(event))) if event.status in (None, "happened") else None
+            sums.part_of(event) if event.status in (None, "happened") else None
         ):
             home.events += event.events
         else:

@@ -17,7 +17,7 @@ Item = Event | Record | Happening
 
 
 def _group(kind: str) -> str:
-    return _GROUPS.get(event_type(kind), _OWN)
+    return _GROUPS.get(event_type(kind).removeprefix("解除"), _OWN)
 
 
 def _status(item: Item) -> str:

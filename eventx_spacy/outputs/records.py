@@ -8,6 +8,7 @@ from .tellings import FIGURES, Happening, compare
 
 NEAR = 64  # happenings of its type that each is compared with, so that cost is linear
 _RUNNING = re.compile("(累计|合计|总共|截[至止]).*回购(?!专用)")
+_DONE = re.compile("完毕|完成|结果|进展|届满")
 _SUMMED = re.compile("[累合共总]计|总共|共[增减质冻]")
 
 
@@ -15,21 +16,32 @@ def figures_of(one: Happening) -> set[tuple[str, str, object]]:
     return {(one.type, said.role, said.number or said.key) for said in one.of(*FIGURES)}
 
 
+def _words_of(one: Happening) -> set[tuple[str, str, object]]:
+    return {(one.type, said.role, said.key) for said in one.of(*FIGURES)}
+
+
 def size_of(one: Happening) -> float:
     return max((said.number or 0 for said in one.of("Quantity") if said.unit != "%"), default=0)
 
 
-def sums_of(records: list[Happening]) -> dict[tuple[str, float], Happening]:
-    """What several records of a type add up to, in all and for each party; with one of them."""
-    groups = defaultdict(list)
-    for record in records:
-        for party in (None, *(said.key for said in record.of("Subject"))):
-            groups[record.type, party].append(record)
-    return {
-        (kind, sum(map(size_of, group))): group[0]
-        for (kind, _), group in groups.items()
-        if sum(map(bool, map(size_of, group))) > 1
-    }
+class Sums:
+    """What several records of a type add up to, in all and for each party."""
+
+    def __init__(self, records: list[Happening]) -> None:
+        groups = defaultdict(list)
+        for record in records:
+            for party in (None, *(said.key for said in record.of("Subject"))):
+                groups[record.type, party].append(record)
+        self._groups = {
+            (kind, sum(map(size_of, group))): group
+            for (kind, _), group in groups.items()
+            if sum(map(bool, map(size_of, group))) > 1
+        }
+
+    def part_of(self, total: Happening) -> Happening | None:
+        """One of the records that it sums. Another party's figure may equal their sum by chance."""
+        group = self._groups.get((total.type, size_of(total)), [])[:NEAR]
+        return next((r for r in group if compare(total.said, r.said).get("Subject", True)), None)
 
 
 def _lead_in(record: Happening, text: str) -> str:
@@ -43,7 +55,7 @@ def _is_in_table(record: Happening, text: str) -> bool:
     return bool(re.search("[\t|]", line))
 
 
-def mark_statuses(records: list[Happening], events: list[Happening]) -> None:
+def mark_statuses(records: list[Happening], events: list[Happening], text: str) -> None:
     """A record has no status. It is planned or denied if the events that give its figures all are.
 
     A type's only record is also denied by its party's event, if no other is of that type.
@@ -52,10 +64,13 @@ def mark_statuses(records: list[Happening], events: list[Happening]) -> None:
     denials = {event.type: event for event in events if event.status == "negated"}
     statuses = defaultdict(set)
     for event in events:
-        for figure in figures_of(event):
+        for figure in figures_of(event) | _words_of(event):
             statuses[figure].add(event.status)
     for record in records:
-        told_as = {status for figure in figures_of(record) for status in statuses[figure]}
+        # A plan that was carried out in full has its ceiling again, in other words.
+        is_done = _is_in_table(record, text) or _DONE.search(fold(text[:200]))
+        figures = _words_of(record) if is_done else figures_of(record)
+        told_as = {status for figure in figures for status in statuses[figure]}
         denial = denials.get(record.type) if counts[record.type] == 2 else None
         if len(told_as) == 1:
             record.status = told_as.pop() or record.status
@@ -87,7 +102,7 @@ def _buy_backs(records: list[Happening], text: str) -> list[Happening]:
 def _without_summaries(records: list[Happening], text: str) -> list[Happening]:
     """The records, but those that give the sum of others, or tell a table's row again."""
     summed = {r for r in records if not _is_in_table(r, text) and _SUMMED.search(_lead_in(r, text))}
-    sums = sums_of([record for record in records if record not in summed])
+    sums = Sums([record for record in records if record not in summed])
     rows, kept = defaultdict(list), list[Happening]()
     for record in records:
         if size_of(record) and _is_in_table(record, text):
@@ -96,7 +111,7 @@ def _without_summaries(records: list[Happening], text: str) -> list[Happening]:
         key = record.type, size_of(record)
         alike = () if _is_in_table(record, text) else rows[key][:NEAR]
         home = next((row for row in alike if all(compare(record.said, row.said).values())), None)
-        home = home or (sums.get(key) if record in summed else None)
+        home = home or (sums.part_of(record) if record in summed else None)
         (home.steps if home else kept).append(record)
     return kept
 

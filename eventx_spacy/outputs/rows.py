@@ -205,7 +205,7 @@ def sheets_of(documents: Iterable[Json], keep: Filter) -> Iterator[Sheets]:
         found = [
             one
             for one in found
-            if keep.keeps(one.type if one.type.startswith("解除") else one.item["type"], one.score)
+            if any(keep.keeps(kind, one.score) for kind in (one.item["type"], one.type))
             and (one.type != CATCH_ALL or one in causal or keep.types)
         ]
         view, head = TextView(text if found else ""), {"文档": data.get("id")}

@@ -27,7 +27,7 @@ from .periods import (
 _FULL = rf"{YEAR}(?:年{N}月{N}日|[-/.]\d\d?[-/.]\d\d?)"
 _PUBLISHED = re.compile(
     rf"(?:(?:发布|发稿|发表)(?:时间|日期|于):?|^公告日期:|[董监]事会)({_FULL})(?![\d召审决通第])"
-    rf"|({_FULL})[电讯](?![话视力子影池])"
+    rf"|({_FULL})[电讯](?![话视力子影池动汇邮梯问])"
     r"|^(\d{4}-\d\d-\d\d) ?\d\d:\d\d"
 )
 # A byline or a signature. After another label and a colon, the date is of something else.
@@ -43,8 +43,9 @@ _NO_DAY = re.compile(
     rf"|(?:近|过去|未来|连续|后第?){N}个?[日月年天]|(?<![月\d]){N}日[内间]|赛第|每"
 )
 _FEAST = re.compile(
-    r"(?<![季时细环])节|除夕|清明|端午|中秋|元宵|国庆|元旦|五一|双(?:十[一二]|1[12])|年初[一二三四五六七八九十]$"
+    r"(?<![季时细环])节|除夕|清明|端午|中秋|元宵|国庆|元旦|(?<![周期拜])五一|双(?:十[一二]|1[12])|年初[一二三四五六七八九十]$"
 )
+_EXACT = re.compile(f"{N}[月日号]|[今昨明前][天日]")
 # 加上上周 is not 上上周, so a doubled step counts only where no word can hold the first.
 _DOUBLED = re.compile(r"(?:^|[\W于在从自至到比较])(?:上上|下下|大前|大后)$")
 _LINK = re.compile("(?<![截直])[至到]|[-~、和及与]+")
@@ -53,6 +54,7 @@ _COMPARED = re.compile("同期|相比|以来")
 # How much less likely a day to come is than one as long ago.
 _FUTURE = {"happened": 20, "planned": 0.5, "possible": 0.5}
 _SURELY_FUTURE = 0.05  # not zero: a report may come out the day after it was written
+_LEAD = 80  # characters, within which a dateline stands
 _NEAR = 200  # characters, within which a story's year or month is still meant
 
 
@@ -89,7 +91,7 @@ class Calendar:
         )
         inside = list(_PUBLISHED.finditer(self.view.text))
         bylines = [match[1] for match in head if _BYLINE.search(match.string)]
-        datelines = [match[2] for match in inside if match[2]]
+        datelines = [match[2] for match in inside if match[2] and match.start() < _LEAD]
         others = [match[1] for match in foot + head] or [
             "".join(m.groups("")) for m in inside[::-1]
         ]
@@ -176,7 +178,7 @@ class Calendar:
 
     def days(self, words: str, start: int, end: int, status: str | None) -> Value | None:
         """The first and last day of what the words name."""
-        if _NO_DAY.search(words) or (_FEAST.search(words) and not re.search(f"{N}[月日号]", words)):
+        if _NO_DAY.search(words) or (_FEAST.search(words) and not _EXACT.search(spelled(words))):
             return None
         text = self.view.text
         if start and _DOUBLED.search(text[max(start - 2, 0) : start + 1]):

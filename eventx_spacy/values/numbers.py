@@ -11,8 +11,9 @@ from ..annotations.types import Value
 _CURRENCY = re.compile(
     r"(?P<CNY>人民币|rmb|cny|¥)|(?P<HKD>港[元币圆]|hk[d$])|(?P<TWD>新?台币|nt\$)|(?P<MOP>澳门[元币])"
     r"|(?P<USD>美[元金圆]|us[d$]|\$)|(?P<EUR>欧元|欧$|eur|€)|(?P<GBP>英?镑|gbp|£)|(?P<THB>泰铢)"
-    r"|(?P<JPY>日[元圆币]|jpy)|(?P<KRW>韩[元圆币])|(?P<AUD>澳(?:大利亚)?[元币]|au?\$)|(?P<RUB>卢布)"
-    r"|(?P<CAD>加(?:拿大)?[元币]|ca?\$)|(?P<SGD>新(?:加坡)?[元币]|sg?\$)"
+    r"|(?P<JPY>日[元圆币]|jpy)|(?P<KRW>韩[元圆币])|(?P<AUD>澳(?:大利亚)?[元币]|(?<![a-z])au?\$)|(?P<RUB>卢布)"
+    r"|(?P<CAD>加(?:拿大)?[元币]|(?<![a-z])ca?\$)"
+    r"|(?P<SGD>新(?:加坡)?[元币]|(?<![a-z])sg?\$)"
     r"|(?P<NZD>新西兰元|纽[元币]|nz\$)"
     r"|(?P<CHF>瑞士法郎|瑞郎)|(?P<INR>印度卢比)|(?P<MYR>林吉特|令吉)|(?P<VND>越南盾)"
     r"|(?P<IDR>印尼盾|印尼卢比)|(?P<BRL>雷亚尔)"
@@ -48,7 +49,7 @@ _STATED = re.compile(f"(?:[(:,、/]|(?=[万亿]))(?:人民币)?([十百千万亿
 _BEFORE = re.compile(f"({_MONEY}) *$")
 # The 加元 of 参加元旦 is no currency: one stands at a number, or after a label.
 _IN_USE = re.compile(
-    rf"(?:[\d十百千万亿][余多]?|(?:币种|单位)[:为])({_MONEY}|元)"
+    rf"(?:[\d十百千万亿][余多]?|(?:币种|货币|单位)[:为])({_MONEY}|元)|({_MONEY})[计债]"
     rf"|({_MONEY}) ?\d(?![\d,.]*[十百千万亿]*元)"
 )
 _LETTERS = {"k": "千", "w": "万", "m": "百万", "b": "十亿", "兆": "万亿"}
@@ -85,7 +86,7 @@ def _code(currency: str) -> str | None:
 
 def currency_in(words: str) -> str | None:
     """The ISO code of the last currency that the words use."""
-    used = _IN_USE.findall(words)
+    used = _IN_USE.findall(re.sub(r"\([约折合][^()]*\)", "", words))
     return _code("".join(used[-1])) if used else None
 
 
