@@ -6,12 +6,15 @@ from collections import Counter
 
 import pytest
 import spacy
+import torch
 
 from eventx_spacy import causal_chains, to_dict
 from eventx_spacy.annotations.validate import validate
 from eventx_spacy.corpora import read_corpus
+from eventx_spacy.encoders.shared import reader_of
 from eventx_spacy.outputs.catalogue import catalogue
 from eventx_spacy.scoring import Scores, event_types
+from eventx_spacy.text import TextView
 
 from .samples import DATA, ROOT, without_scores
 
@@ -63,6 +66,22 @@ def test_alone_in_a_batch_and_in_two_processes(ready):
     assert all(any(data[layer] for data in alone) for layer in ("events", "relations", "records"))
     for options in ({}, {"n_process": 2, "batch_size": 2}):
         assert [without_scores(to_dict(doc)) for doc in ready.pipe(texts, **options)] == alone
+
+
+def test_the_encoder_multiplies_in_bytes_and_gives_the_same_bits_in_any_batch(ready):
+    network = reader_of(ready.get_pipe("news_triggers").model).network
+    assert all(layer.limits is not None for layer in network.characters.layers)
+    texts = ["火", "起火", *(TextView(data["text"]).text for data in OWN[:60])]
+    with torch.inference_mode():
+        assert torch.equal(network(texts), torch.cat([network([text]) for text in texts]))
+
+
+@pytest.mark.parametrize(
+    ("words", "status"), [("并未", "negated"), ("可能", "possible"), ("已", "happened")]
+)
+def test_a_status_reaches_past_a_long_object(ready, words, status):
+    (pledge,) = ready(f"林望舒{words}将其持有的青川汽车500万股质押给白石银行。")._.events
+    assert pledge.status == status
 
 
 def test_a_second_run_changes_nothing(ready):

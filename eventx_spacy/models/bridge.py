@@ -54,7 +54,7 @@ def _cpu_has_bfloat16() -> bool:
 
 
 def fast_precision() -> AbstractContextManager[Any]:
-    """Train in bfloat16 on CPUs where that is faster. Predictions always use full precision."""
+    """Train in bfloat16 on CPUs where that is faster. Predictions never use it."""
     return torch.autocast("cpu", enabled=_cpu_has_bfloat16())
 
 
