@@ -77,7 +77,7 @@ files:
   compact/record_decoder: [record_decoder, compact]
   shared/table_tagger: [table_tagger, shared, {components.*.model.own_width: 128}]
   shared/argument_tagger: [argument_tagger, shared, {components.*.model.own_width: 128}]
-  shared/trigger_tagger: [trigger_tagger, shared, {components.*.model.depth: 1}]
+  shared/trigger_tagger: [trigger_tagger, shared, {components.*.model: {depth: 1, word_width: 64}}]
   shared/argument_filler: [argument_filler, shared]
   shared/temporal_linker: [temporal_linker, shared]
   shared/causal_tagger: [causal_tagger, shared]

@@ -121,8 +121,9 @@ def test_another_model_starts_afresh(extract, seen, trained, tmp_path):
     assert len(list(tmp_path.glob("*.partial"))) == 1
 
 
-def test_repeated_ids_are_remarked_on(extract):
-    result = extract("in.jsonl", "in.jsonl")
+def test_repeated_ids_are_remarked_on(extract, tmp_path):
+    (tmp_path / "copy.jsonl").write_bytes((tmp_path / "in.jsonl").read_bytes())
+    result = extract("copy.jsonl", "in.jsonl")
     assert result.status == 0 and "the id of an earlier one: 40, first in.jsonl:1" in result.err
 
 

@@ -14,12 +14,14 @@ from math import ceil
 from operator import attrgetter
 from typing import Any
 
+import numpy as np
 import torch
 from thinc.api import Model
 from torch import Tensor, nn
 
 from ..batching import by_size
 from ..encoders import Encoder
+from ..encoders.characters import code_points
 from ..layers.ragged import Layout
 from ..shims import attach, module_of
 from ..threads import spread
@@ -36,6 +38,10 @@ class Item:
     @property
     def size(self) -> int:
         return sum(map(len, self.texts))
+
+
+def codes_of(items: Sequence[Item]) -> np.ndarray:
+    return code_points([text for item in items for text in item.texts])
 
 
 class Network(nn.Module):

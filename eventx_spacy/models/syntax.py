@@ -11,21 +11,20 @@ from thinc.api import Model
 from torch import Tensor, nn
 
 from ..encoders import Encoder
-from ..encoders.characters import code_points
 from ..layers.distances import DistanceEmbedding
 from ..layers.gelu import gelu
 from ..layers.labels import LabelLinear
-from ..layers.lstm import BiLSTM, Dropout
+from ..layers.lstm import BiLSTM
+from ..layers.narrowing import Narrowing
 from ..layers.ragged import Layout, gather
 from ..layers.trees import greedy_trees
 from ..text import Window
-from .bridge import Item, Network, on_encoder
+from .bridge import Item, Network, codes_of, on_encoder
 from .passages import split
 from .schema import Schema
 
 UNKNOWN = -100
 _FAR = -1e4
-_ROWS = 12_007
 
 
 @dataclass
@@ -46,26 +45,6 @@ def _gold(items: Sequence[Sentence], layout: Layout) -> Tensor:
     return layout.tensor(np.concatenate([item.gold for item in items])).T
 
 
-class Narrowing(nn.Module):
-    """The shared encoder keeps too little of which word it read, so each character also looks up
-    itself and the two pairs that it is in.
-    """
-
-    def __init__(self, *, width: int, own_width: int, dropout: float) -> None:
-        super().__init__()
-        self.dropout = Dropout(dropout)
-        self.narrow = nn.Linear(width, own_width)
-        self.pairs = nn.EmbeddingBag(_ROWS, own_width, mode="sum")
-        nn.init.normal_(self.pairs.weight, std=0.02)
-
-    def forward(self, vectors: Tensor, layout: Layout, items: Sequence[Sentence]) -> Tensor:
-        own = code_points([item.texts[0] for item in items])
-        before, after = np.roll(own, 1), np.roll(own, -1)
-        before[layout.starts] = after[layout.starts + layout.lengths - 1] = 0
-        keys = np.stack([own, before * 7919 + own * 31 + 1, own * 6007 + after * 37 + 2], axis=1)
-        return self.narrow(self.dropout(vectors)) + self.pairs(layout.tensor(keys % _ROWS))
-
-
 class TagNetwork(Network):
     def __init__(self, schema: Schema, *, width: int, own_width: int, dropout: float) -> None:
         super().__init__()
@@ -73,7 +52,7 @@ class TagNetwork(Network):
         self.labels = LabelLinear(width=own_width, labels=schema.type_names, each=1)
 
     def _logits(self, vectors: Tensor, layout: Layout, items: Sequence[Sentence]) -> Tensor:
-        return self.labels(gelu(self.narrow(vectors, layout, items)))[..., 0]
+        return self.labels(gelu(self.narrow(vectors, layout, codes_of(items))))[..., 0]
 
     def loss(self, vectors: Tensor, layout: Layout, items: Sequence[Sentence]) -> Tensor:
         return nn.functional.cross_entropy(
@@ -102,7 +81,7 @@ class ParseNetwork(Network):
         self.labels = LabelLinear(width=2 * own_width, labels=schema.type_names, each=1)
 
     def _read(self, vectors: Tensor, layout: Layout, items: Sequence[Sentence]) -> Tensor:
-        return self.lstm(self.narrow(vectors, layout, items), layout)
+        return self.lstm(self.narrow(vectors, layout, codes_of(items)), layout)
 
     def _arcs(self, read: Tensor, cells: Tensor, allowed: Tensor) -> Tensor:
         """Logits (sentences, characters, heads), of which only the `allowed` can be chosen."""

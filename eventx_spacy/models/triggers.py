@@ -12,12 +12,14 @@ from torch import Tensor, nn
 
 from ..encoders import Encoder
 from ..layers.crf import CRF, FORBIDDEN
+from ..layers.gelu import gelu
 from ..layers.labels import LabelLinear
 from ..layers.lstm import BiLSTM, Dropout
+from ..layers.narrowing import Narrowing
 from ..layers.pointers import Scored
 from ..layers.ragged import Layout, gather
 from ..text import Window
-from .bridge import Item, Network, on_encoder
+from .bridge import Item, Network, codes_of, on_encoder
 from .schema import Schema
 from .status import StatusHead, Trigger, status_loss, with_status
 
@@ -44,6 +46,7 @@ class TriggerNetwork(Network):
         width: int,
         tied: bool,
         depth: int,
+        word_width: int,
         crf: bool,
         dropout: float,
         start_bonus: float,
@@ -51,6 +54,11 @@ class TriggerNetwork(Network):
         super().__init__()
         self.tied, self.start_bonus = tied, start_bonus
         self.own = nn.ModuleList(BiLSTM(width=width, dropout=dropout) for _ in range(depth))
+        self.words = None
+        if word_width:
+            self.words = Narrowing(width=width, own_width=word_width, dropout=dropout, pace=5)
+            self.widen = nn.Linear(word_width, width, bias=False)
+            nn.init.zeros_(self.widen.weight)
         self.dropout = Dropout(dropout)
         self.shared = LabelLinear(width=width, labels=["trigger"], each=2, bias=-4)
         bias = -np.log(len(schema.types)) if tied else 0
@@ -58,7 +66,9 @@ class TriggerNetwork(Network):
         self.crf = CRF(labels=1 if tied else len(schema.types), linked=crf)
         self.status = StatusHead(width=width, statuses=schema.statuses) if schema.statuses else None
 
-    def _read(self, vectors: Tensor, layout: Layout) -> Tensor:
+    def _read(self, vectors: Tensor, layout: Layout, items: Sequence[Tagged]) -> Tensor:
+        if self.words:
+            vectors = vectors + self.widen(gelu(self.words(vectors, layout, codes_of(items))))
         for layer in self.own:
             vectors = layer(vectors, layout)
         return self.dropout(vectors)
@@ -88,7 +98,7 @@ class TriggerNetwork(Network):
 
     def loss(self, vectors: Tensor, layout: Layout, items: Sequence[Tagged]) -> Tensor:
         """Minus the log of the summed probability of all paths that the gold allows."""
-        vectors = self._read(vectors, layout)
+        vectors = self._read(vectors, layout, items)
         shared, typed = self.shared(vectors), self.typed(vectors)
         spans, outside = self._allowed(items, layout)
         gold = self._emissions(shared, typed.masked_fill(~spans[..., : self.typed.each], FORBIDDEN))
@@ -105,7 +115,7 @@ class TriggerNetwork(Network):
     def predict(
         self, vectors: Tensor, layout: Layout, items: Sequence[Tagged]
     ) -> list[list[Trigger]]:
-        vectors = self._read(vectors, layout)
+        vectors = self._read(vectors, layout, items)
         typed = self.typed(vectors)
         emissions = self._emissions(self.shared(vectors), typed)
         # The best path favours O, whose probability is not split among spans. The bonus only
@@ -141,7 +151,13 @@ def trigger_tagger(
 ) -> Model:
     """The paper's CRF, with a B and an I tag for each type. Its cost is the square of the types."""
     network = partial(
-        TriggerNetwork, tied=False, depth=0, crf=crf, dropout=dropout, start_bonus=start_bonus
+        TriggerNetwork,
+        tied=False,
+        depth=0,
+        word_width=0,
+        crf=crf,
+        dropout=dropout,
+        start_bonus=start_bonus,
     )
     return on_encoder("trigger_tagger", encoder, network)
 
@@ -153,9 +169,19 @@ def tied_trigger_tagger(
     crf: bool = True,
     dropout: float = 0.3,
     start_bonus: float = 1.0,
+    word_width: int = 0,
 ) -> Model:
-    """The CRF with tied transitions, after `depth` BiLSTM layers of its own."""
+    """The CRF with tied transitions, after `depth` BiLSTM layers of its own.
+
+    With `word_width`, a layer that wide can learn trigger words that a frozen encoder passes over.
+    """
     network = partial(
-        TriggerNetwork, tied=True, depth=depth, crf=crf, dropout=dropout, start_bonus=start_bonus
+        TriggerNetwork,
+        tied=True,
+        depth=depth,
+        word_width=word_width,
+        crf=crf,
+        dropout=dropout,
+        start_bonus=start_bonus,
     )
     return on_encoder("trigger_tagger", encoder, network)

@@ -73,11 +73,13 @@ files:
         factory: eventx_trigger_tagger
         threshold: 0.45
         scorer: {"@scorers": eventx.scorer.v1, measures: [trigger_id, trigger, planned, negated]}
-        model: {"@architectures": eventx.TriggerTagger.v2, dropout: 0.1}
+        model: {"@architectures": eventx.TriggerTagger.v2, dropout: 0.1, word_width: 64}
     - on_frozen
-    - paths: {train: [corpus/triggers.jsonl, corpus/mapped], dev: corpus/news/dev}
+    # The encoder has not met the everyday words, so they are named again.
+    - paths.train: [corpus/triggers.jsonl, corpus/mapped, &w corpus/news/extra/wording.jsonl, *w, *w, *w, *w, *w, *w, *w]
+      paths.dev: corpus/news/dev
       initialize.components.news_triggers.start_from: training/final/model:news_triggers
-      training: {max_steps: 500, eval_frequency: 500, batcher: {size: 5000, run_on: 0.02}}
+      training: {max_steps: 1400, eval_frequency: 1400, batcher: {size: 5000, run_on: 0.02}}
       training.optimizer.learn_rate.initial_rate: 0.003
   # For both, the types of `dev` are not in `train`. The encoder has learned the ready types, so they
   # flatter these components, and are kept to a quarter.
