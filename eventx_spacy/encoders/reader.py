@@ -67,7 +67,7 @@ class WordEncoder(nn.Module):
     def forward(self, texts: list[str]) -> Tensor:
         device = self.words.table.device
         layout = Layout([len(text) for text in texts], device=device)
-        vectors = embed(self.characters, texts) + self.words(code_points(texts), layout)
+        vectors = self.words(code_points(texts), layout).add_(embed(self.characters, texts))
         return self.characters.read(vectors, layout).float()
 
 

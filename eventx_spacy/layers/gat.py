@@ -42,4 +42,4 @@ class GraphAttention(nn.Module):
             mode="sum",
             per_sample_weights=weights.flatten()[order],
         )
-        return torch.addcmul(vectors, self.gate, nn.functional.elu(mixed.view(nodes, -1)))
+        return torch.addcmul(vectors, self.gate, nn.functional.elu_(mixed).view(nodes, -1))

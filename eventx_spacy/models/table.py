@@ -154,7 +154,9 @@ class TableNetwork(Network):
         tags, boundaries, heads = (
             layout.tensor(np.concatenate(p)) for p in zip(*parses, strict=True)
         )
-        vectors = self.narrow(vectors) + self.tags(tags) + self.boundaries(boundaries)
+        both = (self.tags.weight[:, None] + self.boundaries.weight).flatten(0, 1)
+        rows = tags * self.boundaries.num_embeddings + boundaries
+        vectors = gather(both, rows).add_(self.narrow(vectors))
         vectors = self.lstm(vectors, layout)
         children = heads.nonzero()[:, 0]
         parents = children + heads[children]
