@@ -54,9 +54,10 @@ def _entries(given: Given, what: str) -> Iterator[tuple[str, Any]]:
         yield from corpora.read("sheet", source) if sheet else source.json_lines(path)
         return
     try:
-        # JSON is YAML too, but for tabs in its indents.
-        indent = r"(?m)^\s+" if path.suffix.lower() == ".json" else r"\A"
-        entries = srsly.yaml_loads(re.sub(indent, lambda m: m[0].expandtabs(), source.text(path)))
+        text = source.text(path)
+        if path.suffix.lower() == ".json":  # it is YAML too, but for tabs in its indents
+            text = re.sub(r"(?m)^\s+", lambda indent: indent[0].expandtabs(), text)
+        entries = srsly.yaml_loads(text)
     except (ValueError, RecursionError) as error:
         mark = getattr(error.__context__ or error, "problem_mark", None)
         raise EventxError(f"{path}{f':{mark.line + 1}' if mark else ''}: not valid YAML") from None

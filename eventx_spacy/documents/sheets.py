@@ -54,11 +54,10 @@ def _under_header(
             )
         return
     below = list(islice(filled, 1))
-    for row in below:
-        # The row above was then a title, or the upper half of the header.
-        if isinstance(row, tuple) and _is_lower_header(row[1], header, fields):
-            header = [b if _is_blank(a) else a for a, b in zip_longest(row[1], header)]
-            below = []
+    if below and isinstance(below[0], tuple) and _is_lower_header(below[0][1], header, fields):
+        # The row above was a title, or the upper half of the header.
+        header = [b if _is_blank(a) else a for a, b in zip_longest(below[0][1], header)]
+        below = []
     names: list[str] = []
     for i, cell in enumerate(header, 1):
         own = "" if _is_blank(cell) else str(cell).strip()

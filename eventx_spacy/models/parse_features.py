@@ -29,6 +29,11 @@ class Parse(NamedTuple):
         return Parse(*(np.zeros_like(values) for values in self))
 
 
+def view_tokens(doc: Doc, starts: np.ndarray) -> np.ndarray:
+    """The token of each character of the view, from where the tokens start."""
+    return starts.astype(np.int64).searchsorted(view_of(doc).offsets, side="right") - 1
+
+
 def read_parse(doc: Doc, known_tags: list[str]) -> Parse:
     """Inside a word each character points at the next; a word's arcs are on its last character."""
     offsets = view_of(doc).offsets
@@ -37,7 +42,7 @@ def read_parse(doc: Doc, known_tags: list[str]) -> Parse:
         return Parse(places, places, places).dropped()
     starts, tags, steps, deps = doc.to_array(["IDX", "TAG", "HEAD", "DEP"]).T
     steps = steps.astype(np.int64)
-    token = starts.astype(np.int64).searchsorted(offsets, side="right") - 1
+    token = view_tokens(doc, starts)
     last = np.maximum(token.searchsorted(np.arange(len(doc)), side="right") - 1, 0)
     ends_token = last[token] == places
     heads = np.where(ends_token, last[token + steps[token]], places + 1) - places
@@ -49,8 +54,7 @@ def read_parse(doc: Doc, known_tags: list[str]) -> Parse:
 
 def read_tags(doc: Doc, known_tags: list[str]) -> np.ndarray:
     starts, tags = doc.to_array(["IDX", "TAG"]).T
-    token = starts.astype(np.int64).searchsorted(view_of(doc).offsets, side="right") - 1
-    return _tag_ids(tags, known_tags)[token]
+    return _tag_ids(tags, known_tags)[view_tokens(doc, starts)]
 
 
 @lru_cache

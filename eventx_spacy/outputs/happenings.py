@@ -15,6 +15,7 @@ from .tellings import FIGURES, PARTIES, Happening, agrees, compare, told
 
 # A record of these types is a running total, of which the text also tells the steps.
 _TOTALS = ("回购", "增持", "减持")
+_ANEW = re.compile("(重新|再次?|继续)(办理)?(质押|冻结)")
 
 
 def _richest_first(tellings: Iterable[Happening]) -> list[Happening]:
@@ -72,6 +73,22 @@ def _merged(
         yield best
 
 
+def _indexed(records: list[Happening], text: str) -> dict[object, list[Happening]]:
+    """By type, and by each figure. A release is also under the pledge that it ends, which is no
+    news, unless the text tells of a new one.
+    """
+    has_release = any(record.type.startswith("解除") for record in records)
+    ends_pledges = has_release and not _ANEW.search(fold(text))
+    index = defaultdict[object, list[Happening]](list)
+    for record in records:
+        figures = figures_of(record)
+        if ends_pledges:
+            figures |= {(kind.removeprefix("解除"), role, size) for kind, role, size in figures}
+        for key in (record.type, *figures):
+            index[key].append(record)
+    return index
+
+
 def happenings(data: Json) -> list[Happening]:
     """Records first, and then the events that no record covers, in text order."""
     everything = list(told(data))
@@ -80,15 +97,7 @@ def happenings(data: Json) -> list[Happening]:
     mark_statuses(found, events, data["text"])
     found = counted_once(found, data["text"])
     sums, kept = Sums(found), defaultdict[str, list[Happening]](list)
-    records = defaultdict[object, list[Happening]](list)
-    again = re.search("(重新|再次?|继续)(办理)?(质押|冻结)", fold(data["text"])) if found else None
-    for record in found:
-        # A release names the pledge that it ends, which is no news.
-        ended = {
-            (kind.removeprefix("解除"), *rest) for kind, *rest in figures_of(record) if not again
-        }
-        for key in {record.type, *figures_of(record), *ended}:
-            records[key].append(record)
+    records = _indexed(found, data["text"])
     merged = _merged(events, data.get("relations") or (), {record.type for record in found})
     for event in _richest_first(merged):
         near = [

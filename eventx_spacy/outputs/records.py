@@ -44,13 +44,17 @@ class Sums:
         return next((r for r in group if compare(total.said, r.said).get("Subject", True)), None)
 
 
+def _figure_start(record: Happening) -> int:
+    return next((said.start for said in record.of(*FIGURES) if said.start), 0)
+
+
 def _lead_in(record: Happening, text: str) -> str:
-    at = next((said.start for said in record.of(*FIGURES) if said.start), 0)
+    at = _figure_start(record)
     return re.split("[。:;]", fold(text[max(at - 150, 0) : at]))[-1]
 
 
 def _is_in_table(record: Happening, text: str) -> bool:
-    at = next((said.start for said in record.of(*FIGURES) if said.start), 0)
+    at = _figure_start(record)
     line = text[max(at - 150, 0) : at].rpartition("\n")[2] + text[at : at + 50].partition("\n")[0]
     return bool(re.search("[\t|]", line))
 
@@ -66,9 +70,10 @@ def mark_statuses(records: list[Happening], events: list[Happening], text: str) 
     for event in events:
         for figure in figures_of(event) | _words_of(event):
             statuses[figure].add(event.status)
+    is_outcome = _DONE.search(fold(text[:200]))
     for record in records:
         # A plan that was carried out in full has its ceiling again, in other words.
-        is_done = _is_in_table(record, text) or _DONE.search(fold(text[:200]))
+        is_done = is_outcome or _is_in_table(record, text)
         figures = _words_of(record) if is_done else figures_of(record)
         told_as = {status for figure in figures for status in statuses[figure]}
         denial = denials.get(record.type) if counts[record.type] == 2 else None
@@ -101,15 +106,16 @@ def _buy_backs(records: list[Happening], text: str) -> list[Happening]:
 
 def _without_summaries(records: list[Happening], text: str) -> list[Happening]:
     """The records, but those that give the sum of others, or tell a table's row again."""
-    summed = {r for r in records if not _is_in_table(r, text) and _SUMMED.search(_lead_in(r, text))}
+    in_table = {record for record in records if _is_in_table(record, text)}
+    summed = {r for r in records if r not in in_table and _SUMMED.search(_lead_in(r, text))}
     sums = Sums([record for record in records if record not in summed])
     rows, kept = defaultdict(list), list[Happening]()
     for record in records:
-        if size_of(record) and _is_in_table(record, text):
+        if size_of(record) and record in in_table:
             rows[record.type, size_of(record)].append(record)
     for record in records:
         key = record.type, size_of(record)
-        alike = () if _is_in_table(record, text) else rows[key][:NEAR]
+        alike = () if record in in_table else rows[key][:NEAR]
         home = next((row for row in alike if all(compare(record.said, row.said).values())), None)
         home = home or (sums.part_of(record) if record in summed else None)
         (home.steps if home else kept).append(record)

@@ -189,10 +189,11 @@ def _side_by_side(one: Event, other: Event) -> bool:
     if view.sentence_of(*one.trigger.offsets) != view.sentence_of(*other.trigger.offsets):
         return False
     pairs = [(a, b) for a in one.stated for b in other.stated if a.role == b.role]
+    if not any(a.role in ("Amount", "Quantity") and a.offsets != b.offsets for a, b in pairs):
+        return False
+    first, second = telling_of(one), telling_of(other)
     return any(
-        a.role in ("Amount", "Quantity") and a.offsets != b.offsets for a, b in pairs
-    ) and any(
-        level(telling_of(one).get(role, []), telling_of(other).get(role, [])) in (SLIGHTLY, APART)
+        level(first.get(role, []), second.get(role, [])) in (SLIGHTLY, APART)
         for role in ("Subject", "Object")
     )
 

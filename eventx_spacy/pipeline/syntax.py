@@ -14,6 +14,7 @@ from spacy.training import Example
 from thinc.api import Model
 
 from ..errors import EventxError
+from ..models.parse_features import view_tokens
 from ..models.schema import Schema
 from ..models.syntax import UNKNOWN, Sentence
 from ..text import view_of
@@ -30,8 +31,7 @@ def set_columns(doc: Doc, **columns: np.ndarray) -> None:
 
 
 def _tokens(doc: Doc) -> np.ndarray:
-    """The token of each character of the view."""
-    return token_starts(doc).searchsorted(view_of(doc).offsets, side="right") - 1
+    return view_tokens(doc, token_starts(doc))
 
 
 @Language.component("eventx_sentencizer", assigns=["token.is_sent_start", "doc.sents"])
